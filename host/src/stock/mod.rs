@@ -1,0 +1,132 @@
+//! The stock engine. All policies that are data share its instances, and each instance loads a policy when it is first
+//! asked about it.
+
+mod closed;
+mod exports;
+mod seats;
+
+use std::sync::Arc;
+
+use self::closed::Reserve;
+pub(crate) use self::exports::{Exports, JsonFunction, Origin, Refusal, Review};
+use self::seats::{Seat, Seats};
+use crate::sandbox::{Compiled, Instance, Pool, Reusable};
+use crate::{Fault, Limits, ShippedPolicy};
+
+/// An instance whose policies fill this much is replaced by an empty one, well before it runs out of addresses.
+const CAPACITY: usize = 1 << 30;
+
+pub(crate) struct Stock {
+    compiled: Compiled,
+    pool: Pool<Worker>,
+    reserve: Reserve,
+    seats: Arc<Seats>,
+    shipped: Vec<ShippedPolicy>,
+}
+
+/// A policy that the stock engine has accepted.
+pub(crate) struct Rules {
+    pub(crate) name: String,
+    pub(crate) digest: String,
+    pub(crate) origin: Origin,
+    seat: Seat,
+}
+
+impl Stock {
+    pub(crate) fn new(compiled: Compiled) -> wasmtime::Result<Self> {
+        let mut instance = Instance::new(&compiled, Limits::HOUSEKEEPING)?;
+        let exports = Exports::find(&mut instance)?;
+        let shipped = instance.call(exports.shipped, (), Limits::HOUSEKEEPING)?;
+        let reserve = Reserve::new(Worker { instance, exports, seated: Vec::new() })?;
+        Ok(Self { compiled, pool: Pool::new(), reserve, seats: Arc::default(), shipped })
+    }
+
+    pub(crate) fn shipped(&self) -> &[ShippedPolicy] {
+        &self.shipped
+    }
+
+    pub(crate) fn load(&self, origin: Origin) -> Result<Result<Rules, Refusal>, Fault> {
+        let seat = self.seats.take();
+        let loaded = self.with_worker(|worker| worker.load(&origin, &seat))?;
+        Ok(loaded.map(|loaded| Rules { name: loaded.name, digest: loaded.digest, origin, seat }))
+    }
+
+    pub(crate) fn check(&self, rules: &Rules) -> Result<Result<Review, Refusal>, Fault> {
+        self.with(|instance, exports| instance.call(exports.check, (&rules.origin,), Limits::HOUSEKEEPING))
+    }
+
+    /// Lends an instance.
+    pub(crate) fn with<R>(&self, work: impl FnOnce(&mut Instance, &Exports) -> Result<R, Fault>) -> Result<R, Fault> {
+        self.with_worker(|worker| work(&mut worker.instance, &worker.exports))
+    }
+
+    /// Lends an instance that has these rules loaded, and their handle in it.
+    #[inline]
+    pub(crate) fn with_rules<R>(
+        &self,
+        rules: &Rules,
+        work: impl FnOnce(&mut Instance, &Exports, u32) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        self.with_worker(|worker| {
+            let handle = worker.handle_of(rules)?;
+            work(&mut worker.instance, &worker.exports, handle)
+        })
+    }
+
+    #[inline]
+    fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> Result<R, Fault>) -> Result<R, Fault> {
+        self.pool.with(|| Worker::new(&self.compiled), work)
+    }
+}
+
+/// An instance, and the policies that it has loaded.
+struct Worker {
+    instance: Instance,
+    exports: Exports,
+    /// By the number of the seat.
+    seated: Vec<Option<Occupant>>,
+}
+
+#[derive(Clone, Copy)]
+struct Occupant {
+    ticket: u64,
+    handle: u32,
+}
+
+impl Worker {
+    fn new(compiled: &Compiled) -> Result<Self, Fault> {
+        let mut instance = Instance::new(compiled, Limits::HOUSEKEEPING)?;
+        let exports = Exports::find(&mut instance).map_err(|_| Fault::NoInstance)?;
+        Ok(Self { instance, exports, seated: Vec::new() })
+    }
+
+    #[inline]
+    fn handle_of(&mut self, rules: &Rules) -> Result<u32, Fault> {
+        match self.seated.get(rules.seat.number) {
+            Some(Some(occupant)) if occupant.ticket == rules.seat.ticket => Ok(occupant.handle),
+            _ => self.load(&rules.origin, &rules.seat)?.map(|loaded| loaded.handle).map_err(|_| Fault::BadAnswer),
+        }
+    }
+
+    /// Loads a policy in the place of the one that last had its seat.
+    #[cold]
+    fn load(&mut self, origin: &Origin, seat: &Seat) -> Result<Result<exports::Loaded, Refusal>, Fault> {
+        if self.seated.len() <= seat.number {
+            self.seated.resize(seat.number + 1, None);
+        }
+        let occupant = &mut self.seated[seat.number];
+        if let Some(Occupant { handle, .. }) = occupant.take() {
+            self.instance.call_raw(self.exports.unload, (handle,), Limits::HOUSEKEEPING)?;
+        }
+        let load = self.exports.load;
+        let loaded = self.instance.keeping(|instance| instance.call(load, (origin,), Limits::HOUSEKEEPING))?;
+        *occupant = loaded.as_ref().ok().map(|loaded| Occupant { ticket: seat.ticket, handle: loaded.handle });
+        Ok(loaded)
+    }
+}
+
+impl Reusable for Worker {
+    fn is_worth_keeping(&self) -> bool {
+        !self.instance.is_bloated() && self.instance.memory() <= CAPACITY
+    }
+}
