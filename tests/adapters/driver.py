@@ -1,7 +1,10 @@
 """The runner's side of the protocol in README.md."""
 
 import base64
+import contextlib
 import json
+import os
+import signal
 import subprocess
 import threading
 import zlib
@@ -45,12 +48,18 @@ class Driver:
         self.start()
 
     def start(self):
-        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
         assert self.read() == {"ready": True}
 
+    def kill(self):
+        """Ends the driver together with any proxy that it started."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
     def close(self):
-        self.process.kill()
-        self.process.communicate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.communicate(timeout=5)
+        self.kill()
 
     def read(self):
         line = self.process.stdout.readline()
@@ -66,7 +75,7 @@ class Driver:
         defaults = {"headers": {}, "body": None, "one_shot": False, "honours_key": False, "deadline_ms": None}
         self.process.stdin.write(json.dumps(defaults | request).encode() + b"\n")
         self.process.stdin.flush()
-        watchdog = threading.Timer(PATIENCE, self.process.kill)
+        watchdog = threading.Timer(PATIENCE, self.kill)
         watchdog.start()
         try:
             return self.receive(reply or Reply())
