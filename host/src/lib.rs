@@ -47,3 +47,7 @@ pub use tenants::Tenants;
 pub use types::*;
 #[cfg(feature = "watch")]
 pub use watch::{Change, Watch, WatchError};
+
+#[cfg(all(doctest, feature = "watch"))]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;

@@ -145,11 +145,13 @@ impl Follower {
             // Where this fails, the rescan still finds changes.
             _ = self.watch_folders();
             // A folder that cannot be listed is no reason to take every tenant's policy away.
-            let readings = self.read_changed().unwrap_or_else(|error| {
+            let mut readings = self.read_changed().unwrap_or_else(|error| {
                 tracing::warn!(target: "errwarden", path = ?self.layout.path(), %error, "cannot watch policies");
                 Vec::new()
             });
             let mut look_again = self.activity.listen_for(SETTLE)?;
+            // Nor is one that went missing halfway through the look.
+            readings.retain(|(_, reading)| reading.policy.is_some() || self.layout.path().is_dir());
             for (tenant, reading) in readings {
                 if !reading.inputs.iter().all(Input::is_current) {
                     look_again = true;
