@@ -1,10 +1,15 @@
 //! The `errwarden` command. It carries calls to the engine and shows or obeys its verdicts, and judges nothing itself.
 
+mod bake;
+mod cases;
 mod commands;
+mod diff;
 mod input;
 mod policies;
+mod reading;
 mod show;
 mod verdict;
+mod wrap;
 
 use std::io;
 use std::process::ExitCode;

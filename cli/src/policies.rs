@@ -5,7 +5,8 @@ use std::path::{self, PathBuf};
 use std::str::FromStr;
 use std::{env, fmt};
 
-use errwarden::{Engine, EngineError, LoadError, Policy};
+use anyhow::{Context, Result};
+use errwarden::{Engine, EngineError, LoadError, Policy, ShippedPolicy};
 
 /// Starts the engine, from its compiled form when an earlier run has left that.
 pub fn engine() -> Result<Engine, EngineError> {
@@ -14,6 +15,20 @@ pub fn engine() -> Result<Engine, EngineError> {
         Some(folder) => Engine::builder().cache_dir(folder).build(),
         None => Engine::new(),
     }
+}
+
+/// The shipped policy of this name.
+pub fn shipped<'a>(engine: &'a Engine, name: &str) -> Result<&'a ShippedPolicy> {
+    let all = engine.shipped_policies();
+    all.iter().find(|policy| policy.name == name).with_context(|| {
+        let meant = nearest(name, all.iter().map(|policy| policy.name.as_str())).unwrap_or_default();
+        format!("no shipped policy is called `{name}`, did you mean `{meant}`?")
+    })
+}
+
+/// The known name that is most like a misspelt one.
+pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    known.min_by_key(|known| strsim::osa_distance(&name.to_lowercase(), known))
 }
 
 /// A policy as the command line names it. The spelling alone tells the kind, so no stray file can pose as `default`.

@@ -24,6 +24,7 @@ pub struct Envelope {
     pub code: String,
     pub message: String,
     pub outcome: String,
+    pub retryable: bool,
     pub request_id: Option<String>,
     pub upstream_code: Option<String>,
     pub next_steps: Vec<String>,
@@ -38,11 +39,10 @@ pub struct Retry {
     pub reason: String,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Deserialize)]
 pub struct Redaction {
     pub at: String,
     pub kind: String,
-    pub rule: String,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +73,10 @@ impl Verdict {
 
     pub fn action(&self) -> Option<&str> {
         Some(&self.retry.as_ref()?.action)
+    }
+
+    pub fn is_retryable(&self) -> bool {
+        self.envelope.as_ref().is_some_and(|envelope| envelope.retryable)
     }
 
     pub fn is_automatic(&self) -> bool {

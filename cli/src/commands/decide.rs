@@ -29,6 +29,10 @@ pub struct Decide {
     #[arg(long)]
     json: bool,
 
+    /// Print text into a pipe too
+    #[arg(long, conflicts_with_all = ["json", "jsonl"])]
+    text: bool,
+
     /// Read a call from each line, and write a verdict for each as it comes
     #[arg(long)]
     jsonl: bool,
@@ -46,7 +50,7 @@ impl Decide {
     fn once(&self, policy: &Policy) -> Result<()> {
         let verdict = self.input.ask(|call, body| policy.decide_json(call, body))?;
         let is_terminal = io::stdout().is_terminal();
-        if is_terminal && !self.json {
+        if self.text || (is_terminal && !self.json) {
             Page::default().verdict(&Verdict::parse(&verdict)?).print()?;
         } else {
             show::json_line(&mut io::stdout(), &verdict, is_terminal)?;

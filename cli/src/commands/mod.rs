@@ -1,7 +1,14 @@
 //! The subcommands. The doc comment of each one's arguments is its help.
 
+mod build;
+mod check;
 mod decide;
+mod diff;
 mod explain;
+mod init;
+mod print;
+mod test;
+mod wrap;
 
 use anyhow::Result;
 
@@ -18,6 +25,14 @@ pub enum Exit {
 pub enum Command {
     Decide(decide::Decide),
     Explain(explain::Explain),
+    Wrap(wrap::Wrap),
+    Init(init::Init),
+    Check(check::Check),
+    Test(test::Test),
+    Diff(diff::Diff),
+    Build(build::Build),
+    Policies(print::Policies),
+    Completions(print::Completions),
 }
 
 impl Command {
@@ -25,6 +40,14 @@ impl Command {
         match self {
             Self::Decide(it) => it.run(),
             Self::Explain(it) => it.run(),
+            Self::Wrap(it) => it.run(),
+            Self::Init(it) => it.run(),
+            Self::Check(it) => it.run(),
+            Self::Test(it) => it.run(),
+            Self::Diff(it) => it.run(),
+            Self::Build(it) => it.run(),
+            Self::Policies(it) => it.run(),
+            Self::Completions(it) => it.run(),
         }
     }
 }

@@ -57,8 +57,8 @@ impl<'a> Reply<'a> {
     /// Whether curl may have gone on from here, so that a status line after this head is not just its body.
     fn may_lead_on(&self) -> bool {
         match self.status {
-            101 | 300..400 | 401 | 407 | 417 => true,
-            200..300 => self.header("content-type").is_none() && self.length().is_none_or(|length| length == 0),
+            101 | 300..=399 | 401 | 407 | 417 => true,
+            200..=299 => self.header("content-type").is_none() && self.length().is_none_or(|length| length == 0),
             _ => false,
         }
     }

@@ -51,6 +51,12 @@ impl Page {
         self
     }
 
+    /// The line that ends a report on something.
+    pub fn conclusion(&mut self, is_good: bool, subject: impl Display, summary: impl Display) -> &mut Self {
+        let (style, label) = if is_good { (GOOD, "ok") } else { (BAD, "FAILED") };
+        self.text(style, label).line(PLAIN, format_args!(" {subject}: {summary}"))
+    }
+
     pub fn print(&self) -> io::Result<()> {
         anstream::stdout().write_all(self.0.as_bytes())
     }
@@ -71,6 +77,10 @@ pub fn error(text: impl Display) {
 
 pub fn warn(text: impl Display) {
     to_stderr(CAUTION, "warning", text);
+}
+
+pub fn note(text: impl Display) {
+    to_stderr(STRONG, "note", text);
 }
 
 fn to_stderr(style: Style, label: &str, text: impl Display) {
