@@ -1,10 +1,42 @@
-//! Finds the spans of a text that must not reach a caller.
+//! Finds the spans of a text that must not reach a caller: credentials, personal data, stack traces, SQL, file paths,
+//! cloud accounts, and internal addresses and hosts.
+//!
+//! ```
+//! use errwarden_sensitive::{Kind, Kinds, find};
+//!
+//! let text = "GET /v1/orders failed: connect ECONNREFUSED 10.4.0.17:9200";
+//! let mut spans = Vec::new();
+//! find(text, text.len(), Kinds::ALL, &mut spans);
+//! assert_eq!((spans[0].kind, &text[spans[0].range.clone()]), (Kind::Address, "10.4.0.17:9200"));
+//! ```
+//!
+//! `scan` walks the text once and hands words and punctuation to the rules, which have a file per kind. `escapes`
+//! repeats that under each layer of encoding. All tables are built by the compiler, and time is linear in the text.
+#![forbid(unsafe_code)]
 
+mod account;
+mod address;
+mod credential;
+mod escapes;
+mod host;
 mod kind;
+mod named;
+mod names;
+mod path;
+mod personal;
+mod scan;
+mod secrets;
+mod sql;
+mod text;
+mod trace;
+mod url;
 
 use std::ops::Range;
 
 pub use kind::{Kind, Kinds};
+pub use named::field_kind;
+pub use names::key_kind;
+pub use secrets::Secrets;
 
 /// A stretch of text to hide.
 #[derive(Clone, Debug)]
@@ -17,40 +49,31 @@ pub struct Span {
     pub rule: &'static str,
 }
 
-/// Appends every span of a wanted kind that touches `text[..horizon]`.
+/// How far a rule may have to read to recognize a span, or to be sure that it has ended.
+const LOOKAHEAD: usize = 1024;
+
+/// Appends every span of a wanted kind that touches `text[..horizon]`, each to its true end.
+///
+/// Spans come in any order and may overlap: a password in a URL in a trace has a span of its own. The work is
+/// proportional to `horizon` and those spans, however long the text is.
 pub fn find(text: &str, horizon: usize, wanted: Kinds, spans: &mut Vec<Span>) {
-    for (start, _) in text.match_indices("Bearer ").take_while(|(start, _)| *start < horizon) {
-        let start = start + "Bearer ".len();
-        let end = text[start..].find(' ').map_or(text.len(), |length| start + length);
-        if wanted.contains(Kind::Credential) {
-            spans.push(Span { range: start..end, kind: Kind::Credential, rule: "authorization" });
+    let first = spans.len();
+    let mut window = horizon.saturating_add(2 * LOOKAHEAD);
+    loop {
+        scan::layers(&text.as_bytes()[..window.min(text.len())], 0, spans);
+        let unwanted = |span: &mut Span| span.range.start >= horizon || !wanted.contains(span.kind);
+        spans.extract_if(first.., unwanted).for_each(drop);
+        if window >= text.len() || spans[first..].iter().all(|span| span.range.end + LOOKAHEAD <= window) {
+            break;
         }
+        spans.truncate(first);
+        window = window.saturating_mul(4);
     }
+    widen_to_characters(text, &mut spans[first..]);
 }
 
-/// Literal values to hide.
-pub struct Secrets(Vec<String>);
-
-impl Secrets {
-    /// Prepares the search for `values`.
-    pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
-        Secrets(values.into_iter().filter(|value| value.len() > 3).map(str::to_owned).collect())
+fn widen_to_characters(text: &str, spans: &mut [Span]) {
+    for Span { range, .. } in spans {
+        *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
     }
-
-    /// Whether there is nothing to look for.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Appends every occurrence of a value.
-    pub fn find(&self, text: &str, spans: &mut Vec<Span>) {
-        for (start, value) in self.0.iter().flat_map(|value| text.match_indices(value.as_str())) {
-            spans.push(Span { range: start..start + value.len(), kind: Kind::Credential, rule: "secret" });
-        }
-    }
-}
-
-/// The kind and rule for a key whose whole value is sensitive.
-pub fn key_kind(key: &str) -> Option<(Kind, &'static str)> {
-    key.eq_ignore_ascii_case("password").then_some((Kind::Credential, "password"))
 }
