@@ -1,1 +1,27 @@
-//! .
+//! The stock engine as a WebAssembly module: the world `stock`, over the engine crate.
+
+// Native builds of the workspace have nothing to export.
+#![cfg(target_family = "wasm")]
+
+mod baked;
+mod json;
+mod loaded;
+mod typed;
+
+#[expect(clippy::too_many_arguments, reason = "generated code")]
+mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        world: "stock",
+        with: { "errwarden:policy/types@1.0.0": errwarden_engine::types },
+    });
+
+    use super::Stock;
+    export!(Stock);
+}
+
+struct Stock;
+
+/// A call makes a few dozen small allocations, and this allocator is twice as quick at them as the standard one.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

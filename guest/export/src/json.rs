@@ -1,0 +1,39 @@
+//! The interface `json`.
+
+use errwarden_engine::{print_handling, print_verdict};
+
+use crate::bindings::exports::errwarden::policy::engine::{Guest as Typed, Handle, Origin};
+use crate::bindings::exports::errwarden::policy::json::Guest;
+use crate::{Stock, loaded};
+
+impl Guest for Stock {
+    fn load(origin: Vec<u8>) -> Result<String, String> {
+        Ok(match Origin::from_json(&origin)?.load() {
+            Ok(policy) => {
+                let (name, digest) = (serde_json::Value::from(policy.name()), policy.digest().to_owned());
+                format!(r#"{{"handle":{},"name":{name},"digest":"{digest}"}}"#, loaded::insert(policy))
+            }
+            Err(refusal) => refusal.to_json(),
+        })
+    }
+
+    fn decide(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {
+        Ok(print_verdict(&<Self as Typed>::decide(policy, Self::parse_call(call, body)?)))
+    }
+
+    fn plan(policy: Handle, call: Vec<u8>) -> Result<String, String> {
+        Ok(print_handling(loaded::get(policy).unwrap_or_default().plan(&Self::parse_call(call, None)?)))
+    }
+
+    fn closed(call: Vec<u8>, body: Option<Vec<u8>>, policy_name: String, digest: String) -> Result<String, String> {
+        Ok(print_verdict(&<Self as Typed>::closed(Self::parse_call(call, body)?, policy_name, digest)))
+    }
+
+    fn explain(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {
+        Ok(loaded::get(policy).unwrap_or_default().explain(&Self::parse_call(call, body)?))
+    }
+
+    fn record(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {
+        loaded::get(policy).unwrap_or_default().record(&call, body).map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,161 @@
+//! The way through the engine: read, classify, decide, redact, render.
+
+use errwarden_sensitive::Kinds;
+
+use crate::arena;
+use crate::classify::{Class, Classifier};
+use crate::decide::{self, Decision, Facts};
+use crate::policy::file::{Mode, Show};
+use crate::policy::{Policy, ToolFacts};
+use crate::read::{self, Evidence, Form, Reply, Site, Wait};
+use crate::redact::{Place, Reach, Scrubber};
+use crate::render::{self, Circumstances, Phrasing, Renderer, Shortened, Slots};
+use crate::types::{Call, Code, DecidedBy, Outcome, Retry, Verdict};
+
+/// The first three stages' view of a failure.
+pub struct Assessment<'a> {
+    pub evidence: Evidence<'a>,
+    pub class: Class<'a>,
+    pub facts: Facts,
+    pub decision: Decision,
+}
+
+/// One call before one policy.
+pub struct Case<'a> {
+    pub policy: &'a Policy,
+    pub reply: Reply<'a>,
+    tool: ToolFacts<'a>,
+}
+
+impl Policy {
+    /// Judges one call.
+    pub fn decide(&self, call: &Call) -> Verdict {
+        arena::with(|arena| {
+            let case = Case::new(self, call, arena);
+            match case.evidence() {
+                Some(evidence) => case.failure(&case.assess(evidence)),
+                None => case.success(),
+            }
+        })
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(policy: &'a Policy, call: &'a Call, arena: &'a bumpalo::Bump) -> Self {
+        let reply = Reply::new(call, policy.settings().body_bytes, arena);
+        Self { policy, tool: policy.tool_facts(reply.tool_name()), reply }
+    }
+
+    fn classifier(&self) -> Classifier<'_, 'a> {
+        let effect = decide::effect_of(&self.reply.call.context, self.tool.effect);
+        Classifier { policy: self.policy, reply: &self.reply, effect }
+    }
+
+    /// `None` for a success.
+    pub fn evidence(&self) -> Option<Evidence<'a>> {
+        let classifier = self.classifier();
+        let is_unflagged = |name: &str| self.policy.all(|file| &file.unflagged).any(|it| it.eq_ignore_ascii_case(name));
+        match read::locate(&self.reply, classifier.named_upstream().is_some_and(is_unflagged)) {
+            Some(site) => Some(Evidence::gather(&self.reply, site)),
+            None => self.reply.may_hide_failure().then(|| classifier.hidden_failure())?,
+        }
+    }
+
+    pub fn assess(&self, evidence: Evidence<'a>) -> Assessment<'a> {
+        let classifier = self.classifier();
+        let class = classifier.classify(&evidence);
+        let facts =
+            decide::gather(&self.reply, &evidence, &class, classifier.effect, self.tool, self.policy.settings());
+        Assessment { decision: decide::decide(&facts), evidence, class, facts }
+    }
+
+    pub fn failure(&self, Assessment { evidence, class, facts, decision }: &Assessment<'a>) -> Verdict {
+        let (policy, reply, context) = (self.policy, &self.reply, &self.reply.call.context);
+        let circumstances = Circumstances::new(reply, evidence, class, facts.effect, *decision);
+        let phrasing = Phrasing::choose(policy, &circumstances);
+        let (show, hidden) = (phrasing.show.unwrap_or(Show::Nothing), phrasing.hidden());
+
+        let mut scrubber = Scrubber::for_failure(policy, context, reply.arena);
+        let shown = scrubber.show(reply, evidence, show, phrasing.evidence.unwrap_or_default(), hidden);
+
+        // A rate limit's reset comes with refusals that waiting will not cure, too.
+        let wait = facts.wait.filter(|_| facts.is_transient || class.code == Code::QuotaExhausted);
+        let slots = Slots::new(&circumstances, &phrasing, shown, wait.and_then(Wait::ms), self.tool.verify_with);
+        let reach = if evidence.form == Form::Partial { Reach::Errors } else { Reach::All };
+        let monitored =
+            (policy.settings().mode == Mode::Monitor).then(|| render::monitored(reply, &mut scrubber, reach));
+        let response = monitored.flatten().or_else(|| {
+            Renderer { policy, circumstances: &circumstances, slots: &slots, scrubber: &mut scrubber, hidden, reach }
+                .response()
+        });
+        Verdict {
+            failed: true,
+            envelope: Some(slots.envelope),
+            retry: Some(Retry {
+                action: decision.action,
+                automatic: decision.automatic,
+                after_ms: decision.after_ms,
+                reason: decision.why_retry.to_owned(),
+            }),
+            response,
+            audit: context.audit.then(|| scrubber.audit(reply)),
+            redactions: scrubber.take_redactions(),
+            ..self.verdict(Some(class.rule))
+        }
+    }
+
+    /// A success is forwarded untouched, unless it holds a secret or the policy asks for more.
+    pub fn success(&self) -> Verdict {
+        let (policy, reply, settings) = (self.policy, &self.reply, self.policy.settings());
+        let untouched = Verdict { uninspected: reply.limit.is_some(), ..self.verdict(None) };
+        let content = reply.event.map_or(reply.text, |event| event.data);
+        let is_enforced = settings.mode == Mode::Enforce && reply.may_hide_failure();
+        let is_listed = |key: &String| memchr::memmem::find(content.as_bytes(), key.as_bytes()).is_some();
+        let has_listed = is_enforced && policy.all(|file| &file.redact.in_successes).any(is_listed);
+        let limit = settings.result_bytes.filter(|limit| is_enforced && content.len() > *limit);
+        if reply.limit.is_some() || reply.call.context.secrets.is_empty() && !has_listed && limit.is_none() {
+            return untouched;
+        }
+
+        let mut scrubber = Scrubber::for_success(policy, &reply.call.context, reply.arena);
+        let mut texts = reply.headers.iter().flat_map(|(name, value)| [name, value]).chain([reply.text]);
+        let has_secret = texts.any(|text| scrubber.holds_secret(text));
+        let reach = if has_listed { Some(Reach::Listed) } else { has_secret.then_some(Reach::Nothing) };
+        let content =
+            reach.map_or(content, |reach| scrubber.document(Place::Root("body"), content, reach, Kinds::ALL).as_str());
+        let response = match limit.map_or(Shortened::Fits, |limit| render::shorten(reply, content, limit)) {
+            Shortened::TooLarge => return self.too_large(),
+            Shortened::To(shorter) => Some(render::with_body(reply, &shorter, &mut scrubber)),
+            Shortened::Fits => {
+                (has_secret || scrubber.has_hidden()).then(|| render::with_body(reply, content, &mut scrubber))
+            }
+        };
+        Verdict { response, redactions: scrubber.take_redactions(), ..untouched }
+    }
+
+    /// The call went well, and its result cannot be returned.
+    fn too_large(&self) -> Verdict {
+        let mut evidence = Evidence::gather(&self.reply, Site { form: Form::TooLarge, json: None });
+        evidence.stated.outcome = (self.classifier().effect != decide::Effect::Read).then_some(Outcome::Succeeded);
+        self.failure(&self.assess(evidence))
+    }
+
+    fn verdict(&self, rule: Option<&str>) -> Verdict {
+        Verdict {
+            failed: false,
+            envelope: None,
+            retry: None,
+            redactions: Vec::new(),
+            response: None,
+            decided_by: DecidedBy {
+                policy: self.policy.name().to_owned(),
+                digest: self.policy.digest().to_owned(),
+                rule: rule.map(str::to_owned),
+            },
+            mock: self.reply.call.failure.mock,
+            uninspected: false,
+            audit: None,
+            extensions: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Says from a reply's status and headers whether its body needs reading.
+
+use crate::arena;
+use crate::policy::Policy;
+use crate::read::Reply;
+use crate::types::Call;
+
+/// What to do with a body whose status and headers have arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    /// Forward it as it comes, with no verdict.
+    Pass,
+    /// Read up to one byte more than this many, and ask for a verdict.
+    Buffer(u32),
+    /// Ask for a verdict on each server-sent event, of up to one byte more than this many.
+    Events(u32),
+}
+
+impl Policy {
+    /// Says what to do with the body of a call that does not have it yet.
+    pub fn plan(&self, call: &Call) -> Handling {
+        let limit = self.settings().body_bytes;
+        arena::with(|arena| {
+            let reply = Reply::new(call, limit, arena);
+            if reply.failing_status().is_some() || reply.headers.grpc_failure().is_some() {
+                Handling::Buffer(limit)
+            } else if has_no_result(call) || reply.is_download() {
+                Handling::Pass
+            } else if reply.headers.is_event_stream() {
+                Handling::Events(limit)
+            } else if reply.should_be_rpc() || may_be_error(&reply, limit) {
+                Handling::Buffer(limit)
+            } else {
+                Handling::Pass
+            }
+        })
+    }
+}
+
+fn has_no_result(call: &Call) -> bool {
+    call.failure.status.is_some_and(|status| !(200..300).contains(&status) || matches!(status, 204..=206))
+        || call.context.method.as_ref().is_some_and(|method| method.eq_ignore_ascii_case("HEAD"))
+}
+
+fn may_be_error(reply: &Reply, limit: u32) -> bool {
+    let length = reply.headers.get("content-length").and_then(|length| length.parse::<u64>().ok());
+    let content_type = reply.headers.get("content-type").unwrap_or_default().to_ascii_lowercase();
+    let media_type = content_type.split(';').next().unwrap_or_default().trim_ascii();
+    let is_sequence = content_type.contains("stream") || media_type.ends_with("ndjson");
+    let is_document = media_type.ends_with("json")
+        || media_type.contains("-json-")
+        || media_type.ends_with("/xml")
+        || media_type.ends_with("soap+xml");
+    // Text of unknown length may be a log that never ends.
+    let is_short_text = matches!(media_type, "" | "text/plain" | "text/html") && length.is_some();
+    (is_document && !is_sequence || is_short_text) && length.is_none_or(|length| length <= limit.into())
+}

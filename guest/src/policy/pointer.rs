@@ -1,0 +1,68 @@
+//! JSON pointers, and the values that a rule expects at their end.
+
+use bumpalo::Bump;
+
+use super::values::{Glob, from_scalar};
+use crate::json::Json;
+
+from_scalar!(Pointer, Expected);
+
+/// The steps of a JSON pointer, in which `*` stands for any item or member.
+#[derive(PartialEq)]
+pub struct Pointer(Box<[String]>);
+
+impl Pointer {
+    fn parse(text: String) -> Result<Self, &'static str> {
+        let steps = text.strip_prefix('/').ok_or("a JSON pointer starts with `/`")?.split('/');
+        Ok(Self(steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect()))
+    }
+
+    /// Whether it leads from `root` to one of these values.
+    pub fn leads(&self, root: Option<Json>, expected: &[Expected]) -> bool {
+        root.is_some_and(|root| leads(root, &self.0, expected))
+    }
+}
+
+fn leads(value: Json, steps: &[String], expected: &[Expected]) -> bool {
+    let Some((step, rest)) = steps.split_first() else { return expected.iter().any(|it| it.matches(value)) };
+    let next = match step.as_str() {
+        "*" => return may_hold(value, rest) && leads_from_any(value, rest, expected),
+        _ if value.is_array() => step.parse().ok().and_then(|place| value.items().nth(place)),
+        key => value.get(key),
+    };
+    next.is_some_and(|next| leads(next, rest, expected))
+}
+
+/// Most data does not hold the last key at all, which is far quicker to see than to walk it.
+fn may_hold(value: Json, steps: &[String]) -> bool {
+    let key = steps.last().filter(|key| key.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    key.is_none_or(|key| memchr::memmem::find(value.raw().as_bytes(), key.as_bytes()).is_some())
+}
+
+fn leads_from_any(container: Json, steps: &[String], expected: &[Expected]) -> bool {
+    let mut scratch = Bump::new();
+    container.items().chain(container.entries().map(|member| member.value)).any(|value| {
+        scratch.reset();
+        leads(value.using(&scratch), steps, expected)
+    })
+}
+
+/// What a pointer should lead to.
+#[derive(PartialEq)]
+pub enum Expected {
+    Something,
+    Text(Glob),
+}
+
+impl Expected {
+    fn parse(text: String) -> Result<Self, &'static str> {
+        if text == "*" { Ok(Self::Something) } else { Glob::parse(text).map(Self::Text) }
+    }
+
+    fn matches(&self, value: Json) -> bool {
+        match self {
+            Self::Something => value.is_something(),
+            Self::Text(glob) => value.as_text().is_some_and(|text| glob.matches(text)),
+        }
+    }
+}

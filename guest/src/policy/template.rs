@@ -1,0 +1,173 @@
+//! Templates: JSON and sentences with `{slots}`.
+
+use std::fmt;
+
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::values::{Table, from_scalar};
+use crate::names::{Named, named, nearest};
+
+/// A JSON value with slots in its strings.
+pub enum Template {
+    Text(Text),
+    /// A number or a boolean, as JSON.
+    Constant(String),
+    List(Vec<Template>),
+    Object(Table<String, Template>),
+}
+
+impl Template {
+    /// The key whose value, an object, is spread into the object around it.
+    pub const SPREAD: &str = "...";
+}
+
+/// Text with slots. Alone in its text, a slot keeps its JSON type.
+pub struct Text(pub Vec<Part>);
+
+pub enum Part {
+    Literal(String),
+    /// The first of these that has a value.
+    Slot(Vec<Filler>),
+}
+
+pub enum Filler {
+    Variable(Variable),
+    Detail(String),
+    Value(String),
+    Literal(String),
+}
+
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Envelope,
+    Code,
+    Name,
+    Message,
+    Sentence,
+    Reason,
+    Outcome,
+    Action,
+    Retryable,
+    Source,
+    RequestId,
+    GatewayRequestId,
+    Challenge,
+    UpstreamCode,
+    RetryAfterMs,
+    RetryAfterSeconds,
+    NextSteps,
+    Details,
+    Status,
+    Title,
+    UpstreamStatus,
+    RpcCode,
+    RpcData,
+    Tool,
+    VerifyWith,
+}
+
+named!(Variable {
+    Envelope = "envelope",
+    Code = "code",
+    Name = "name",
+    Message = "message",
+    Sentence = "sentence",
+    Reason = "reason",
+    Outcome = "outcome",
+    Action = "action",
+    Retryable = "retryable",
+    Source = "source",
+    RequestId = "request_id",
+    GatewayRequestId = "gateway_request_id",
+    Challenge = "challenge",
+    UpstreamCode = "upstream_code",
+    RetryAfterMs = "retry_after_ms",
+    RetryAfterSeconds = "retry_after_seconds",
+    NextSteps = "next_steps",
+    Details = "details",
+    Status = "status",
+    Title = "title",
+    UpstreamStatus = "upstream_status",
+    RpcCode = "rpc_code",
+    RpcData = "rpc_data",
+    Tool = "tool",
+    VerifyWith = "verify_with",
+});
+
+from_scalar!(Text);
+
+impl Text {
+    fn parse(text: String) -> Result<Self, String> {
+        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text.as_str());
+        while let Some((before, after)) = rest.split_once('{') {
+            literal.push_str(&before.replace("}}", "}"));
+            if let Some(after) = after.strip_prefix('{') {
+                literal.push('{');
+                rest = after;
+                continue;
+            }
+            let (slot, after) = after.split_once('}').ok_or("a slot is not closed; write `{{` for a brace")?;
+            parts.extend((!literal.is_empty()).then(|| Part::Literal(std::mem::take(&mut literal))));
+            parts.push(Part::Slot(slot.split('|').map(Filler::parse).collect::<Result<_, _>>()?));
+            rest = after;
+        }
+        literal.push_str(&rest.replace("}}", "}"));
+        parts.extend((!literal.is_empty()).then_some(Part::Literal(literal)));
+        Ok(Self(parts))
+    }
+}
+
+impl Filler {
+    fn parse(text: &str) -> Result<Self, String> {
+        let text = text.trim_ascii();
+        if let Some(key) = text.strip_prefix("details.") {
+            Ok(Self::Detail(key.to_owned()))
+        } else if let Some(name) = text.strip_prefix("values.") {
+            Ok(Self::Value(name.to_owned()))
+        } else if let Some(literal) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+            Ok(Self::Literal(literal.to_owned()))
+        } else {
+            Variable::from_name(text).map(Self::Variable).ok_or_else(|| {
+                let meant = nearest(text, Variable::NAMES.iter().copied()).unwrap_or_default();
+                format!("unknown slot `{text}`, expected `{meant}`")
+            })
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Template {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct AnyValue;
+
+        impl<'de> Visitor<'de> for AnyValue {
+            type Value = Template;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("a string, a whole number, a boolean, a list or a table")
+            }
+
+            fn visit_str<E: Error>(self, value: &str) -> Result<Template, E> {
+                Text::parse(value.to_owned()).map(Template::Text).map_err(E::custom)
+            }
+
+            fn visit_i64<E: Error>(self, value: i64) -> Result<Template, E> {
+                Ok(Template::Constant(value.to_string()))
+            }
+
+            fn visit_bool<E: Error>(self, value: bool) -> Result<Template, E> {
+                Ok(Template::Constant(value.to_string()))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Template, A::Error> {
+                std::iter::from_fn(|| input.next_element().transpose()).collect::<Result<_, _>>().map(Template::List)
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, input: A) -> Result<Template, A::Error> {
+                Table::read(input).map(Template::Object)
+            }
+        }
+
+        input.deserialize_any(AnyValue)
+    }
+}

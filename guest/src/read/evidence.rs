@@ -1,0 +1,308 @@
+//! What a failing reply says, in one form.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+
+use super::envelope::own_envelope;
+use super::keys::Rank;
+use super::reply::{Limit, Reply, ToolResult, first_message};
+use super::{Field, Site, Wait, headers, markup, problem, prose, status_phrase, wait};
+use crate::json::{Document, Json, MAX_DEPTH, Member};
+use crate::names::{Named, named};
+use crate::types::{Action, Code, Outcome, Source};
+use crate::words::Word;
+
+/// How a failure arrived.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// No whole reply came.
+    Transport,
+    Exception,
+    /// As an HTTP status or body, or raised by the server as `{"error": envelope}`.
+    Body,
+    /// As an HTML page, which a proxy or a framework wrote for browsers.
+    Page,
+    /// As an event in a stream that is not MCP.
+    Event,
+    RpcError,
+    ToolResult,
+    /// Together with data.
+    Partial,
+    /// As something other than the JSON-RPC reply that was due.
+    Garbled,
+    /// As a reply past a limit, which may be an error.
+    TooLarge,
+}
+
+named!(Form {
+    Transport = "transport",
+    Exception = "exception",
+    Body = "body",
+    Page = "page",
+    Event = "event",
+    RpcError = "rpc_error",
+    ToolResult = "tool_result",
+    Partial = "partial",
+    Garbled = "garbled",
+    TooLarge = "too_large",
+});
+
+/// No list of evidence grows past this, whatever the body holds.
+pub const MOST: usize = 64;
+
+/// A code or a message, with the member that held it.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub text: &'a str,
+    rank: Rank,
+    /// Where it goes among the details if another wins.
+    member: Option<Member<'a>>,
+}
+
+pub struct Evidence<'a> {
+    pub arena: &'a Bump,
+    pub form: Form,
+    /// The innermost JSON that describes the failure.
+    pub payload: Option<Json<'a>>,
+    /// The reply's own failing status, or else one that it quotes.
+    pub status: Option<u16>,
+    /// The upstream's codes, best first.
+    pub codes: Vec<'a, Candidate<'a>>,
+    /// The upstream's messages, best first.
+    pub messages: Vec<'a, Candidate<'a>>,
+    /// The words of those messages.
+    pub words: Vec<'a, Word<'a>>,
+    pub details: Vec<'a, Member<'a>>,
+    pub fields: Vec<'a, Field<'a>>,
+    pub next_steps: Vec<'a, &'a str>,
+    pub rpc_code: Option<i64>,
+    pub rpc_data: Option<Json<'a>>,
+    request_id: Option<(Rank, &'a str)>,
+    pub wait: Option<Wait>,
+    /// The server itself refused in so many words. It did not relay or quote another's refusal.
+    pub first_hand: bool,
+    pub stated: Stated,
+}
+
+/// What the upstream says in errwarden's own terms.
+#[derive(Clone, Copy, Default)]
+pub struct Stated {
+    pub code: Option<Code>,
+    pub outcome: Option<Outcome>,
+    pub action: Option<Action>,
+    pub source: Option<Source>,
+    pub retryable: Option<bool>,
+    pub attempts_spent: bool,
+    /// All of this comes from an envelope that an earlier gateway wrote.
+    pub is_verdict: bool,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn gather(reply: &Reply<'a>, site: Site<'a>) -> Self {
+        let arena = reply.arena;
+        let mut found = Self {
+            arena,
+            form: site.form,
+            payload: None,
+            status: reply.failing_status(),
+            codes: Vec::with_capacity_in(4, arena),
+            messages: Vec::with_capacity_in(4, arena),
+            words: Vec::new_in(arena),
+            details: Vec::new_in(arena),
+            fields: Vec::new_in(arena),
+            next_steps: Vec::new_in(arena),
+            rpc_code: None,
+            rpc_data: None,
+            request_id: None,
+            wait: None,
+            first_hand: matches!(site.form, Form::Body | Form::Page | Form::RpcError | Form::ToolResult),
+            stated: Stated::default(),
+        };
+        found.note_limit(reply);
+        headers::gather(reply.headers, &mut found);
+        found.read_site(reply, site);
+        prose::gather(reply, &mut found);
+        wait::gather(reply, &mut found);
+        found.keep_runners_up();
+        found
+    }
+
+    /// Names the limit that kept the body from being read.
+    fn note_limit(&mut self, reply: &Reply) {
+        let note = match reply.limit {
+            Some(Limit::Size(most)) => format!(r#"{{"limit":"the body is over {most} bytes"}}"#),
+            Some(Limit::Depth) => format!(r#"{{"limit":"the body nests over {MAX_DEPTH} deep"}}"#),
+            None => return,
+        };
+        let note = Document::parse(self.arena.alloc_str(&note), self.arena);
+        self.details.extend(note.iter().flat_map(|note| note.root.members()));
+    }
+
+    fn read_site(&mut self, reply: &Reply<'a>, site: Site<'a>) {
+        match (site.form, site.json) {
+            (Form::Transport | Form::Garbled | Form::TooLarge, _) => {}
+            (Form::Exception, _) => {
+                let Some(exception) = &reply.call.failure.exception else { return };
+                self.note_code(exception.type_.rsplit(['.', ':', '\\']).next().unwrap_or_default(), 6, None);
+                self.note_message(&exception.message, 1, None);
+            }
+            (Form::RpcError, Some(error)) => self.read_rpc_error(error),
+            (Form::ToolResult, Some(result)) => self.read_tool_result(ToolResult(result)),
+            (Form::Event, Some(data)) => self.read_payload(data.get("response").unwrap_or(data)),
+            (_, Some(root)) => {
+                let is_raised = reply.call.failure.status.is_none() && root.members().len() == 1;
+                let raised = root.get("error").filter(|_| is_raised);
+                self.stated.code = raised.and_then(|error| error.text("code")).and_then(Code::from_name);
+                self.read_payload(root);
+            }
+            (_, None) if reply.text.trim_ascii_start().starts_with('<') => markup::gather(reply.text, self),
+            (_, None) => {
+                let text = reply.event.map_or(reply.text, |event| event.data).trim_ascii();
+                let string =
+                    Document::parse(text, self.arena).filter(|it| it.is_whole()).and_then(|it| it.root.as_str());
+                self.note_message(string.unwrap_or(text), 1, None);
+            }
+        }
+    }
+
+    fn read_payload(&mut self, payload: Json<'a>) {
+        self.payload = Some(payload);
+        let Some(envelope) = own_envelope(first_message(payload)) else { return problem::gather(payload, self) };
+        // Its gateway sends a no-retry header also when only the attempts are spent.
+        self.stated = Stated {
+            code: envelope.text("code").and_then(Code::from_name),
+            action: envelope.text("action").and_then(Action::from_name),
+            attempts_spent: envelope.text("attempts_spent") == Some("true"),
+            retryable: self.stated.retryable.filter(|_| envelope.text("attempts_spent") != Some("true")),
+            is_verdict: true,
+            ..Stated::default()
+        };
+        self.messages.clear();
+        problem::gather(envelope, self);
+        self.details.retain(|member| member.key != "action");
+    }
+
+    fn read_rpc_error(&mut self, error: Json<'a>) {
+        let code = error.text("code").filter(|code| code.parse::<i64>().is_ok());
+        self.rpc_code = code.and_then(|code| code.parse().ok());
+        self.rpc_data = error.get("data").filter(|data| !data.is_null());
+        match (code, self.rpc_data) {
+            (None, _) => return self.read_payload(error),
+            (_, Some(data)) if data.is_object() => self.read_payload(data.opened()),
+            _ => self.details.extend(error.members().iter().filter(|it| it.key == "data" && !it.value.is_null())),
+        }
+        if !self.stated.is_verdict {
+            self.note_code(code.unwrap_or_default(), 7, None);
+            problem::note_text(error.text("message").unwrap_or_default(), 0, None, self);
+        }
+    }
+
+    fn read_tool_result(&mut self, result: ToolResult<'a>) {
+        let mut payload = result.structured().filter(|content| content.is_object());
+        let mut sentences = Vec::new_in(self.arena);
+        for text in result.texts().filter_map(Json::as_str) {
+            match Document::parse_container(text, self.arena).filter(|it| !it.has_trailing_text() && !it.is_too_deep())
+            {
+                Some(document) => payload = payload.or(Some(document.root)),
+                None => sentences.push(text),
+            }
+        }
+        if let Some(payload) = payload {
+            self.read_payload(payload);
+        }
+        let text = match sentences.as_slice() {
+            [only] => only,
+            several => &*self.arena.alloc_str(&several.join("\n")),
+        };
+        if self.message().is_none_or(|message| !text.ends_with(message)) {
+            self.note_message(text, 0, None);
+        }
+    }
+
+    pub fn note_code(&mut self, text: &'a str, rank: Rank, member: Option<Member<'a>>) {
+        if text.len() <= 128 && self.stated.code.is_none_or(|code| code.name() != text) {
+            note(&mut self.codes, Candidate { text, rank, member });
+        }
+    }
+
+    pub fn note_message(&mut self, text: &'a str, rank: Rank, member: Option<Member<'a>>) {
+        note(&mut self.messages, Candidate { text: text.trim_ascii(), rank, member });
+    }
+
+    pub fn note_detail(&mut self, member: Member<'a>) {
+        if self.details.len() < MOST && self.details.iter().all(|known| known.key != member.key) {
+            self.details.push(member);
+        }
+    }
+
+    /// A status inside a body is another hop's, unless a gateway reports its own.
+    pub fn note_quoted_status(&mut self, status: u16) {
+        if self.status.is_none() {
+            self.status = Some(status);
+            self.first_hand &= self.form == Form::Body;
+        }
+    }
+
+    /// A veto outranks an invitation.
+    pub fn note_retryable(&mut self, retryable: bool) {
+        self.stated.retryable = Some(retryable && self.stated.retryable != Some(false));
+    }
+
+    pub fn note_wait(&mut self, wait: Wait) {
+        self.wait = self.wait.max(Some(wait));
+    }
+
+    pub fn note_request_id(&mut self, id: &'a str, rank: Rank) {
+        let is_plausible = (1..=200).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic());
+        if is_plausible && self.request_id.is_none_or(|(best, _)| rank < best) {
+            self.request_id = Some((rank, id));
+        }
+    }
+
+    /// A second code or message may be the one that helps, so it stays among the details.
+    fn keep_runners_up(&mut self) {
+        let phrase = self.status.and_then(status_phrase);
+        let others = self.codes.iter().skip(1).chain(self.messages.iter().skip(1));
+        let others = others.filter(|it| Some(it.text) != phrase && Some(it.text) != self.upstream_code());
+        for member in Vec::from_iter_in(others.filter_map(|candidate| candidate.member), self.arena) {
+            self.note_detail(member);
+        }
+    }
+
+    pub fn message(&self) -> Option<&'a str> {
+        self.messages.first().map(|message| message.text)
+    }
+
+    pub fn upstream_code(&self) -> Option<&'a str> {
+        self.codes.first().map(|code| code.text)
+    }
+
+    /// The same, if it belongs to the upstream's interface, as the name of an exception does not.
+    pub fn public_code(&self) -> Option<&'a str> {
+        self.codes.first().filter(|code| code.rank < 6 && !code.text.contains(' ')).map(|code| code.text)
+    }
+
+    /// Whether the upstream's text was written for the caller, and not for its own operators.
+    pub fn is_for_caller(&self, reply: &Reply) -> bool {
+        match self.form {
+            _ if self.stated.is_verdict => true,
+            Form::RpcError | Form::ToolResult | Form::Partial | Form::Event => true,
+            Form::Exception => reply.call.failure.exception.as_ref().is_some_and(|exception| exception.public),
+            Form::Body => reply.failing_status().is_none_or(|status| status < 500),
+            Form::Transport | Form::Page | Form::Garbled | Form::TooLarge => false,
+        }
+    }
+
+    pub fn request_id(&self) -> Option<&'a str> {
+        self.request_id.map(|(_, id)| id)
+    }
+}
+
+/// Keeps `list` in order of rank, and of arrival within one.
+fn note<'a>(list: &mut Vec<'a, Candidate<'a>>, candidate: Candidate<'a>) {
+    let is_known = |known: &Candidate| known.text == candidate.text && known.rank <= candidate.rank;
+    if !candidate.text.is_empty() && list.len() < MOST && !list.iter().any(is_known) {
+        list.retain(|known| known.text != candidate.text);
+        list.insert(list.partition_point(|known| known.rank <= candidate.rank), candidate);
+    }
+}

@@ -1,0 +1,129 @@
+//! A reply's headers, and the evidence in them.
+
+use bumpalo::Bump;
+use percent_encoding::percent_decode_str;
+
+use super::evidence::Evidence;
+
+/// Names in lower case, values trimmed.
+#[derive(Clone, Copy)]
+pub struct Headers<'a>(&'a [(&'a str, &'a str)]);
+
+impl<'a> Headers<'a> {
+    pub fn new(raw: &'a [(String, String)], arena: &'a Bump) -> Self {
+        Self(arena.alloc_slice_fill_iter(raw.iter().map(|(name, value)| {
+            let mut name = name.trim_ascii();
+            if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+                let copy = arena.alloc_str(name);
+                copy.make_ascii_lowercase();
+                name = copy;
+            }
+            (name, value.trim_ascii())
+        })))
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().copied()
+    }
+
+    pub fn get(self, name: &str) -> Option<&'a str> {
+        self.iter().find(|header| header.0 == name).map(|header| header.1)
+    }
+
+    /// The content type without its parameters, in its own letter case.
+    pub fn media_type(self) -> Option<&'a str> {
+        Some(self.get("content-type")?.split(';').next()?.trim_ascii())
+    }
+
+    pub fn is_event_stream(self) -> bool {
+        self.media_type().is_some_and(|it| it.eq_ignore_ascii_case("text/event-stream"))
+    }
+
+    /// A file is data, whatever it holds.
+    pub fn is_stored_file(self) -> bool {
+        self.iter().any(|(name, value)| match name {
+            "last-modified" | "content-range" => true,
+            "accept-ranges" => !value.eq_ignore_ascii_case("none"),
+            // Spring adds this one to ordinary replies.
+            "content-disposition" => value != "inline;filename=f.txt",
+            _ => false,
+        })
+    }
+
+    pub fn grpc_failure(self) -> Option<&'a str> {
+        self.iter().find(|(name, value)| *name == "grpc-status" && !matches!(*value, "0" | "")).map(|it| it.1)
+    }
+}
+
+pub const GRPC_CODES: [&str; 17] = [
+    "OK",
+    "CANCELLED",
+    "UNKNOWN",
+    "INVALID_ARGUMENT",
+    "DEADLINE_EXCEEDED",
+    "NOT_FOUND",
+    "ALREADY_EXISTS",
+    "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED",
+    "FAILED_PRECONDITION",
+    "ABORTED",
+    "OUT_OF_RANGE",
+    "UNIMPLEMENTED",
+    "INTERNAL",
+    "UNAVAILABLE",
+    "DATA_LOSS",
+    "UNAUTHENTICATED",
+];
+
+pub fn gather<'a>(headers: Headers<'a>, found: &mut Evidence<'a>) {
+    for (name, value) in headers.iter() {
+        match name {
+            "grpc-status" if value != "0" => {
+                let code = value.parse().ok().and_then(|number: usize| GRPC_CODES.get(number));
+                found.note_code(code.unwrap_or(&"UNKNOWN"), 0, None);
+            }
+            "grpc-message" => {
+                let decoded = found.arena.alloc_str(&percent_decode_str(value).decode_utf8_lossy());
+                found.note_message(decoded, 1, None);
+            }
+            "x-amzn-query-error" => found.note_code(value.split(';').next().unwrap_or(value), 0, None),
+            "x-amzn-errortype" => found.note_code(aws_code(value), 1, None),
+            "x-ms-error-code" => found.note_code(value, 1, None),
+            "www-authenticate" => {
+                if let Some(code) = challenge_parameter(value, "error=") {
+                    found.note_code(code, 2, None);
+                }
+                if let Some(description) = challenge_parameter(value, "error_description=") {
+                    found.note_message(description, 4, None);
+                }
+            }
+            "x-should-retry" | "stripe-should-retry" => match value.to_ascii_lowercase().as_str() {
+                "false" => found.note_retryable(false),
+                "true" => found.note_retryable(true),
+                _ => {}
+            },
+            "grpc-retry-pushback-ms" if value.parse::<u64>().is_err() => found.note_retryable(false),
+            "x-request-id" | "request-id" => found.note_request_id(value, 0),
+            _ if name.ends_with("request-id") || name.ends_with("requestid") => {
+                found.note_request_id(value, if name.contains("client") { 5 } else { 1 });
+            }
+            _ if name.ends_with("correlation-id") || name.ends_with("trace-id") => found.note_request_id(value, 4),
+            "cf-ray" => found.note_request_id(value, 6),
+            _ => {}
+        }
+    }
+}
+
+/// `com.amazon.coral#ThrottlingException:http://…` names `ThrottlingException`.
+pub fn aws_code(text: &str) -> &str {
+    let text = text.split(':').next().unwrap_or(text);
+    text.rsplit('#').next().unwrap_or(text)
+}
+
+fn challenge_parameter<'a>(challenge: &'a str, name: &str) -> Option<&'a str> {
+    let value = challenge.split_once(name)?.1;
+    match value.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => value.split([',', ' ']).next(),
+    }
+}

@@ -1,0 +1,133 @@
+//! Scrubs a body without changing its shape: only the strings that hold something are spliced.
+
+use std::ops::Range;
+
+use errwarden_sensitive::Kinds;
+
+use super::keys::{Keys, Label};
+use super::{Clean, Place, Scrubber};
+use crate::json::{self, Document, Json, Member, Writer};
+
+/// JSON inside strings is followed this many levels deep. Below that it is scrubbed as text.
+const MAX_STRING_NESTING: u32 = 3;
+
+/// Which parts of a document are scrubbed. Known secrets go from all of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    All,
+    /// The parts of a partial reply that report errors.
+    Errors,
+    /// Inside GraphQL's `data`, where only a mutation's own errors are.
+    UserErrors,
+    /// The keys that the policy lists for successes.
+    Listed,
+    Nothing,
+}
+
+struct Splicer<'s, 'a> {
+    scrubber: &'s mut Scrubber<'a>,
+    source: &'a str,
+    hidden: Kinds,
+    nesting: u32,
+    edits: Vec<(Range<usize>, String)>,
+}
+
+impl<'a> Scrubber<'a> {
+    /// Scrubs JSON by its keys and values, and anything else as text.
+    pub fn document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds) -> Clean<'a> {
+        self.nested_document(at, text, reach, hidden, 0)
+    }
+
+    /// The same for a text that is then cut. A long one is only searched as far as it can be shown.
+    pub fn bounded_document(&mut self, at: Place, text: &'a str, hidden: Kinds, most: usize) -> Clean<'a> {
+        match text.starts_with(['{', '[']) {
+            true => self.document(at, text, Reach::All, hidden).cut(most, self.arena),
+            false => self.bounded(at, text, hidden, most),
+        }
+    }
+
+    fn nested_document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds, nesting: u32) -> Clean<'a> {
+        let document =
+            Document::parse_container(text, self.arena).filter(|it| it.is_whole() && nesting <= MAX_STRING_NESTING);
+        // Splicing copies what lies between the values unread, which is safe only in well-formed JSON.
+        let Some(document) = document.filter(|_| json::is_valid(text)) else {
+            let is_data = reach != Reach::All && (nesting > 0 || reach != Reach::Errors);
+            return self.text(at, text, if is_data { Kinds::NONE } else { hidden });
+        };
+        let mut splicer = Splicer { scrubber: self, source: text, hidden, nesting, edits: Vec::new() };
+        splicer.value(document.root, at, reach, None);
+        let Splicer { edits, .. } = splicer;
+        if edits.is_empty() {
+            return Clean(text);
+        }
+        let (mut out, mut done) = (bumpalo::collections::String::with_capacity_in(text.len(), self.arena), 0);
+        for (range, replacement) in &edits {
+            out.extend([&text[done..range.start], replacement]);
+            done = range.end;
+        }
+        out.push_str(&text[done..]);
+        Clean(out.into_bump_str())
+    }
+}
+
+impl<'a> Splicer<'_, 'a> {
+    /// `label` is set beneath a key that makes every value sensitive.
+    fn value(&mut self, value: Json<'a>, at: Place, reach: Reach, label: Option<Label>) {
+        if value.is_object() {
+            self.object(value, at, reach, label);
+        } else if value.is_array() {
+            value.items().enumerate().for_each(|(place, item)| self.value(item, Place::Item(&at, place), reach, label));
+        } else if let Some(text) = value.as_text().filter(|text| value.as_bool().is_none() && !text.is_empty()) {
+            let clean = match label {
+                Some((kind, rule)) => {
+                    self.scrubber.record(at, kind, rule);
+                    self.scrubber.arena.alloc_str(&["[", kind.name(), "]"].concat())
+                }
+                None => {
+                    let reach = if matches!(reach, Reach::All | Reach::Listed) { reach } else { Reach::Nothing };
+                    self.scrubber.nested_document(at, text, reach, self.hidden, self.nesting + 1).0
+                }
+            };
+            self.splice(value.raw(), text, clean);
+        }
+    }
+
+    fn object(&mut self, object: Json<'a>, at: Place, reach: Reach, label: Option<Label>) {
+        let is_failed_result =
+            || object.entries().any(|member| member.key == "isError" && member.value.raw() == "true");
+        let reach = if reach == Reach::Errors && is_failed_result() { Reach::All } else { reach };
+        let keys = Keys::of(object, self.scrubber.policy);
+        for member in object.entries() {
+            let hidden = if reach == Reach::All { self.hidden } else { Kinds::NONE };
+            let key = self.scrubber.text(at, member.key, hidden);
+            self.splice(member.raw_key, member.key, key.0);
+            let label = label.or_else(|| (reach == Reach::All).then(|| keys.judge(&member, hidden))?);
+            self.value(member.value, Place::Member(&at, key), self.reach_under(&member, at, reach), label);
+        }
+    }
+
+    fn reach_under(&self, member: &Member, at: Place, reach: Reach) -> Reach {
+        let is_top = matches!(at, Place::Root(_));
+        let reports =
+            |word: &str| member.key.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+        match reach {
+            Reach::Errors if is_top && member.key == "data" => Reach::UserErrors,
+            Reach::Errors if reports("error") || reports("fail") || is_top && member.key == "extensions" => Reach::All,
+            Reach::UserErrors if reports("userErrors") => Reach::All,
+            Reach::Listed
+                if self.scrubber.policy.all(|file| &file.redact.in_successes).any(|key| key == member.key) =>
+            {
+                Reach::All
+            }
+            same => same,
+        }
+    }
+
+    fn splice(&mut self, raw: &str, text: &str, clean: &str) {
+        if clean != text {
+            let mut out = Writer::default();
+            out.string(clean);
+            self.edits.push((json::range_in(self.source, raw), out.finish()));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The headers of a reply.
+
+use errwarden_sensitive::{Kind, Kinds, key_kind};
+
+use crate::policy::Policy;
+use crate::read::Reply;
+use crate::redact::{CREDENTIALS, Place, Scrubber};
+use crate::types::{Headers, Source};
+
+pub fn is_header_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}
+
+pub fn is_header_value(value: &str) -> bool {
+    value.chars().all(is_value_letter)
+}
+
+fn is_value_letter(letter: char) -> bool {
+    matches!(letter, ' '..='~' | '\t')
+}
+
+/// Adds a header whose value stays text: what could end the line, or trouble a client, becomes `?`.
+pub fn add(headers: &mut Headers, name: &str, value: &str) {
+    let value = if is_header_value(value) { value.to_owned() } else { value.replace(|it| !is_value_letter(it), "?") };
+    headers.push((name.to_owned(), value));
+}
+
+pub fn set(headers: &mut Headers, name: &str, value: &str) {
+    headers.retain(|(other, _)| other != name);
+    add(headers, name, value);
+}
+
+/// Headers that belong to one hop, or describe bytes that are being replaced.
+fn is_stale(name: &str) -> bool {
+    matches!(
+        name,
+        "connection"
+            | "keep-alive"
+            | "proxy-connection"
+            | "te"
+            | "trailer"
+            | "transfer-encoding"
+            | "upgrade"
+            | "content-length"
+            | "content-encoding"
+            | "content-range"
+            | "content-md5"
+            | "etag"
+            | "last-modified"
+            | "signature"
+            | "signature-input"
+    ) || name.ends_with("digest")
+        || name.contains("checksum")
+        || name.contains("crc32")
+}
+
+/// The upstream's headers that `wanted` picks, scrubbed.
+fn copied<'a>(
+    reply: &Reply<'a>,
+    scrubber: &mut Scrubber<'a>,
+    hidden: Kinds,
+    wanted: impl Fn(&str, &str) -> bool,
+) -> Headers {
+    let mut headers = Headers::with_capacity(4);
+    let of_this_hop: Vec<_> =
+        reply.headers.get("connection").iter().flat_map(|names| names.split(',').take(16)).collect();
+    for (name, value) in
+        reply.headers.iter().filter(|(name, value)| wanted(name, value) && is_header_name(name) && !is_stale(name))
+    {
+        let at = Place::Root("headers");
+        let clean_name = scrubber.text(at, name, Kinds::NONE);
+        if clean_name.as_str() == name && !of_this_hop.iter().any(|it| it.trim_ascii().eq_ignore_ascii_case(name)) {
+            add(&mut headers, name, scrubber.text(Place::Member(&at, clean_name), value, hidden).as_str());
+        }
+    }
+    headers
+}
+
+/// Those of a failure that the policy lets pass.
+pub fn allowed<'a>(reply: &Reply<'a>, policy: &Policy, scrubber: &mut Scrubber<'a>) -> Headers {
+    let is_target = reply.call.failure.source == Source::Target;
+    let list = || policy.all(move |file| if is_target { &file.headers.pass_from_target } else { &file.headers.pass });
+    copied(reply, scrubber, CREDENTIALS, |name, _| {
+        name != "content-type" && list().any(|it| it.matches(name)) && !is_credential_header(name)
+    })
+}
+
+/// All of a failure's but its credentials.
+pub fn without_credentials<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>) -> Headers {
+    copied(reply, scrubber, CREDENTIALS, |name, _| !is_credential_header(name))
+}
+
+/// All of a success's. A cookie that repeats a secret is left out, since a marker in its place would end the session.
+pub fn without_secrets<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>) -> Headers {
+    let is_echo = |value: &&str| scrubber.holds_secret(value);
+    let echoes: rustc_hash::FxHashSet<_> =
+        reply.headers.iter().filter(|it| it.0 == "set-cookie").map(|it| it.1).filter(is_echo).collect();
+    copied(reply, scrubber, Kinds::NONE, |name, value| name != "set-cookie" || !echoes.contains(value))
+}
+
+pub fn is_credential_header(name: &str) -> bool {
+    let steers = matches!(name, "www-authenticate" | "mcp-session-id")
+        || name.starts_with("access-control-")
+        || name.contains("limit");
+    !steers && key_kind(name).is_some_and(|(kind, _)| kind == Kind::Credential)
+}

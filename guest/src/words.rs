@@ -1,0 +1,238 @@
+//! Splits messages and codes into the words that rules match.
+//!
+//! Quoted values, paths and stack frames are data, not wording: `'feature/timeout'` is no timeout. Each becomes
+//! one opaque word, which only a `*` in a phrase can match.
+
+use bumpalo::collections::Vec;
+
+/// Stands for a value.
+pub const OPAQUE: u64 = 0;
+/// Stands for the end of a sentence, which no phrase crosses.
+pub const BREAK: u64 = 1;
+/// A quote that does not close within this many bytes is an apostrophe.
+const LONGEST_QUOTE: usize = 300;
+
+#[derive(Clone, Copy)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub hash: u64,
+    /// Its offset in the text that was split.
+    pub at: usize,
+}
+
+impl Word<'_> {
+    pub const BREAK: Self = Self { text: "", hash: BREAK, at: 0 };
+}
+
+const SEED: u64 = 0xcbf2_9ce4_8422_2325;
+
+const fn mix(hash: u64, byte: u8) -> u64 {
+    (hash ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x100_0000_01b3)
+}
+
+/// The hash of an ASCII word. Letter case and apostrophes do not count.
+pub const fn hash(word: &str) -> u64 {
+    let (mut hash, mut index) = (SEED, 0);
+    while index < word.len() {
+        if word.as_bytes()[index] != b'\'' {
+            hash = mix(hash, word.as_bytes()[index]);
+        }
+        index += 1;
+    }
+    hash
+}
+
+/// Whether a word is one of these, which are in lower case.
+macro_rules! is_one_of {
+    ($word:expr, $($known:literal)|+) => { $($word.hash == const { $crate::words::hash($known) })||+ };
+}
+pub(crate) use is_one_of;
+
+/// The hash of a whole code. `RATE_LIMITED`, `rateLimited` and `rate-limited` are one code.
+pub fn code_hash(code: &str) -> u64 {
+    let counts = |(index, byte): &(usize, u8)| *index == 0 || !matches!(byte, b'_' | b'-' | b' ');
+    code.bytes().enumerate().filter(counts).fold(SEED, |hash, (_, byte)| mix(hash, byte))
+}
+
+/// Appends the words of an identifier in any case style.
+pub fn split_code<'a>(code: &'a str, words: &mut Vec<Word<'a>>) {
+    let bytes = code.as_bytes();
+    let mut start = 0;
+    for at in 0..=bytes.len() {
+        let byte = bytes.get(at).copied().unwrap_or(b' ');
+        let is_letter = byte.is_ascii_alphabetic() || !byte.is_ascii();
+        let is_hump = byte.is_ascii_uppercase()
+            && at > start
+            && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+        if !is_letter || is_hump {
+            if let Some(text) = code.get(start..at).filter(|text| !text.is_empty()) {
+                words.push(Word { text, hash: hash(text), at: start });
+            }
+            start = if is_hump { at } else { at + 1 };
+        }
+    }
+    words.push(Word::BREAK);
+}
+
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+/// Joins a word when letters follow, as in `don't` and `21.4s`.
+const JOINER: u8 = 4;
+const HYPHEN: u8 = 8;
+/// Makes a word a path or an address.
+const SLASH: u8 = 16;
+const NOT_ASCII: u8 = 32;
+
+const CLASS: [u8; 256] = {
+    let (mut class, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        class[byte] = match byte as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => LETTER,
+            b'0'..=b'9' => DIGIT,
+            b'.' | b'\'' => JOINER,
+            b'-' => HYPHEN,
+            b'/' | b'\\' | b'@' => SLASH,
+            128.. => NOT_ASCII,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    class
+};
+
+/// Appends the words of a message.
+pub fn split<'a>(text: &'a str, words: &mut Vec<Word<'a>>) {
+    let mut splitter = Splitter { text, at: 0, words };
+    while let Some(byte) = splitter.byte(splitter.at) {
+        splitter.step(byte);
+    }
+    words.push(Word::BREAK);
+}
+
+struct Splitter<'a, 'w, 'arena> {
+    text: &'a str,
+    at: usize,
+    words: &'w mut Vec<'arena, Word<'a>>,
+}
+
+impl Splitter<'_, '_, '_> {
+    fn byte(&self, at: usize) -> Option<u8> {
+        self.text.as_bytes().get(at).copied()
+    }
+
+    fn class(&self, at: usize) -> u8 {
+        self.byte(at).map_or(0, |byte| CLASS[usize::from(byte)])
+    }
+
+    fn rest(&self) -> &str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    fn push(&mut self, end: usize, hash: u64) {
+        self.words.push(Word { text: self.text.get(self.at..end).unwrap_or_default(), hash, at: self.at });
+        self.at = end;
+    }
+
+    fn step(&mut self, byte: u8) {
+        match byte {
+            b' ' => self.at += 1,
+            b'\n' => {
+                self.push(self.at + 1, BREAK);
+                self.skip_frames();
+            }
+            b'.' | b';' | b'!' | b'?' if self.byte(self.at + 1) == Some(b' ') => self.push(self.at + 1, BREAK),
+            b'"' | b'\'' | b'`' => self.quote(char::from(byte), 1),
+            b'-' if self.class(self.at + 1) == DIGIT => self.word(),
+            _ if self.class(self.at) & (LETTER | DIGIT | SLASH) != 0 => self.word(),
+            128.. => self.other_script(),
+            _ => self.at += 1,
+        }
+    }
+
+    fn word(&mut self) {
+        let (mut end, mut seen, mut hash) = (self.at, 0, SEED);
+        while let Some(byte) = self.byte(end) {
+            let class = CLASS[usize::from(byte)];
+            if class & (LETTER | DIGIT) == 0 {
+                if class == NOT_ASCII && self.text.get(end..).is_some_and(|rest| rest.starts_with(is_word_part)) {
+                    return self.other_script();
+                }
+                let joins = class & (JOINER | HYPHEN) != 0 && self.class(end + 1) & (LETTER | DIGIT) != 0;
+                if class != SLASH && !joins {
+                    break;
+                }
+            }
+            (end, seen, hash) = (end + 1, seen | class, if byte == b'\'' { hash } else { mix(hash, byte) });
+        }
+        if seen & SLASH != 0 {
+            let tail = self.text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+            self.push(end + tail, OPAQUE);
+        } else if seen & (HYPHEN | DIGIT) == HYPHEN
+            && let Some((first, second)) = self.text.get(self.at..end).and_then(|word| word.split_once('-'))
+            && !second.contains('-')
+        {
+            // `rate-limited` is wording, while `fix-timeout-bug` and `order-404` are names.
+            self.push(self.at + first.len(), self::hash(first));
+            self.at += 1;
+            self.push(end, self::hash(second));
+        } else {
+            self.push(end, hash);
+        }
+    }
+
+    fn other_script(&mut self) {
+        let Some(first) = self.rest().chars().next() else { return self.at += 1 };
+        let length = match first {
+            '“' => return self.quote('”', first.len_utf8()),
+            '«' => return self.quote('»', first.len_utf8()),
+            '「' => return self.quote('」', first.len_utf8()),
+            _ if is_word_part(first) => self.rest().find(|letter| !is_word_part(letter)).unwrap_or(self.rest().len()),
+            // These scripts have no spaces, so each character is a word.
+            '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{feff}' => first.len_utf8(),
+            _ => return self.at += first.len_utf8(),
+        };
+        let letters = self.rest()[..length].chars().filter(|letter| *letter != '’').flat_map(char::to_lowercase);
+        let hash = letters.fold(SEED, |hash, letter| letter.encode_utf8(&mut [0; 4]).bytes().fold(hash, mix));
+        self.push(self.at + length, hash);
+    }
+
+    fn quote(&mut self, closer: char, width: usize) {
+        let inside = &self.rest()[width..];
+        let inside = &inside[..inside.floor_char_boundary(LONGEST_QUOTE)];
+        let closes = |at: &usize| self.class(self.at + width + at + closer.len_utf8()) & (LETTER | DIGIT) == 0;
+        let opens = self.at == 0 || self.class(self.at - 1) & (LETTER | DIGIT | JOINER) == 0;
+        match inside.match_indices(closer).map(|(at, _)| at).find(closes).filter(|_| opens) {
+            Some(length) if !(inside[..length].contains(' ') && self.introduces_message()) => {
+                self.push(self.at + width + length + closer.len_utf8(), OPAQUE);
+            }
+            _ => self.at += width,
+        }
+    }
+
+    /// Whether a quote here holds another error's message, as in `Server error '503 Service Unavailable'`.
+    fn introduces_message(&self) -> bool {
+        let Some(before) = self.words.last().filter(|word| word.hash != BREAK) else { return self.at < 2 };
+        is_one_of!(before, "error" | "stderr" | "message" | "reason" | "detail" | "details" | "desc" | "said")
+            || before.text.ends_with("Error")
+            || before.text.ends_with("Exception")
+    }
+
+    fn skip_frames(&mut self) {
+        loop {
+            let line = self.rest().trim_start_matches([' ', '\t']);
+            // A Python frame is followed by its source line.
+            let lines = match line.len() < self.rest().len() {
+                true if line.starts_with("File \"") => 2,
+                true if line.starts_with("at ") => 1,
+                _ => return,
+            };
+            let frame = self.rest().split_inclusive('\n').take(lines).take_while(|line| line.starts_with([' ', '\t']));
+            self.at += frame.map(str::len).sum::<usize>();
+        }
+    }
+}
+
+/// Letters of the scripts that put spaces between words.
+fn is_word_part(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '’' | 'À'..='\u{dff}' | '\u{1000}'..='\u{1fff}')
+}
