@@ -2,7 +2,7 @@
 
 use crate::Kind;
 use crate::scan::Scan;
-use crate::text::class::{Class, DIGIT, DOTTED, GAP, LABEL, LETTER, LOWER, QUOTE, SPACE, UPPER};
+use crate::text::class::{Class, DIGIT, DOTTED, GAP, LABEL, LETTER, LOWER, PERIOD, SPACE, UPPER};
 use crate::text::looks::{is_common_word, is_placeholder, is_uuid};
 use crate::text::{Cursor, Word, Words, words};
 
@@ -58,28 +58,31 @@ pub fn in_url(scan: &mut Scan, name: Word, is_backend: bool) -> Option<()> {
     hide(scan, name, is_name && (is_backend || has_private_port || is_internal(name.text())))
 }
 
-/// The name after a word such as `host` or `ENOTFOUND`.
+/// The name after a word with which resolvers and drivers announce one.
 pub fn announced(scan: &mut Scan, cue: Word) -> Option<()> {
     if cue.is("localhost") {
         return hide(scan, cue, port(cue.end).is_some() || spelt_port(cue.end).is_some());
     }
-    let gap = cue.end.one(GAP)?.optional("name ").optional("at ").optional("on ");
-    let start = gap.skip_up_to(2, QUOTE);
-    let after = start.word(DOTTED).end;
-    if cue.is("lookup") {
-        return named(scan, start.only_if(after.starts_with(" on ") || after.starts_with(": no such host"))?, true);
+    if cue.is("server") {
+        // A bare "server x" is more often an MCP or chat server, which the caller names.
+        return named(scan, cue.end.any_of(&["=", " at \"", " on '"])?, true);
     }
-    // Servers are also what MCP and chat services call the things that a caller names.
-    start.only_if(!cue.is("server") || gap.at > cue.end.at + 1)?;
-    named(scan, start, start.at > gap.at || UPPER.all(&cue.text()[..2]) && cue.start.peek() == b'E')
+    let name = cue.end.literal(" ")?.word(DOTTED);
+    let is_resolver = !cue.is("lookup") || name.end.starts_with(": no such host") || name.end.literal(" on ")?.sees(DIGIT);
+    named(scan, name.start.only_if(is_resolver)?, true)
 }
 
 /// A name that was called a host. Unless that is certain, it also has to look like one.
 pub fn named(scan: &mut Scan, start: Cursor, is_certain: bool) -> Option<()> {
-    const MARKS: &Class = &DIGIT.plus("-.");
-    let name = start.optional("tcp:").word(DOTTED).trim(const { &Class::of(".") });
-    let stands_alone = !name.end.starts_with(" ") || start.before() == b'=' || start.previous_word().start.peek() == b'E';
-    hide(scan, name, is_internal(name.text()) && name.end.peek() != b'/' && !name.end.starts_with(":/") && (is_certain && stands_alone || MARKS.any(name.text())))
+    let name = start.optional("tcp:").word(DOTTED).trim(PERIOD);
+    let is_whole = name.end.peek() != b'/' && !name.end.starts_with(":/") && name.end.peek() != b'@';
+    hide(scan, name, is_whole && is_internal(name.text()) && (is_certain || looks_like_one(name.text())))
+}
+
+/// Meetings and listings have hosts too.
+pub fn looks_like_one(name: &[u8]) -> bool {
+    static SERVICES: Words = words!("db database postgres mysql redis mongo mongodb rabbitmq kafka elasticsearch");
+    SERVICES.has(name) || const { &DIGIT.plus("-.") }.any(name) && !name.contains(&b'_')
 }
 
 /// Whether something known to be a host is out of the public's reach.

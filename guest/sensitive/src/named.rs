@@ -3,7 +3,7 @@
 use crate::credential::header;
 use crate::names::{self, Role};
 use crate::scan::Scan;
-use crate::text::class::{ALNUM, BLANK, Class, DIGIT, DOTTED, GAP, GRAPHIC, IDENTIFIER, INK, LABEL, LETTER, QUOTE, SPACE};
+use crate::text::class::{ALNUM, BASE64, BLANK, Class, DIGIT, DOTTED, GAP, GRAPHIC, IDENTIFIER, INK, LABEL, LETTER, PADDING, QUOTE, SPACE};
 use crate::text::looks::{is_common_word, is_complaint, is_example, is_opaque, is_placeholder, is_plain_word, is_uuid};
 use crate::text::{Cursor, Word, Words, words};
 use crate::{Kind, host};
@@ -32,7 +32,7 @@ pub fn field_kind(key: &str, value: &str) -> Option<(Kind, &'static str)> {
 
 /// Hides the value that `name` introduces, if it is a sensitive name.
 pub fn value(scan: &mut Scan, name: Word) -> Option<()> {
-    name.start.only_if(name.start.at >= scan.read.value)?;
+    name.start.only_if(name.start.at >= scan.read.value.max(scan.read.userinfo))?;
     let word_before = || if name.start.before() == b' ' { name.start.previous_word().text() } else { &[] };
     let remnant = || names::role_of_remnant(name.text()).filter(|_| name.start.comes_after("..."));
     let role = names::role(name.text(), word_before).or_else(remnant).or_else(|| role_in_sentence(name))?;
@@ -135,7 +135,7 @@ fn after_fillers(noun_end: Cursor<'_>) -> Option<Cursor<'_>> {
     const BETWEEN: &Class = &BLANK.plus(":=(#");
     static FILLERS: Words<128> = words!(
         "is was provided supplied given value of used received got sent passed invalid expired revoked not valid found
-         rejected incorrect wrong has been set to number no on ending in failed mismatch expected ist est es"
+         rejected incorrect wrong has been set to name number no on ending in failed mismatch expected ist est es"
     );
     let mut next = noun_end.any_of(&["は", "为", "是", "「"]).or_else(|| noun_end.some(BLANK).or(noun_end.literal(": ")))?;
     for _ in 0..5 {
@@ -156,7 +156,10 @@ fn hide(scan: &mut Scan, role: Role, tie: Tie, start: Cursor) -> Option<()> {
     let quoted = start.quoted(usize::MAX);
     let inner = quoted.map_or(start, |value| value.start);
     match role {
-        Role::Host => return host::named(scan, inner, tie != Tie::Sentence || quoted.is_some()),
+        Role::Host => {
+            let stands_alone = tie == Tie::Colon && !inner.word(DOTTED).end.starts_with(" ");
+            return host::named(scan, inner, tie == Tie::Assigned || quoted.is_some() || stands_alone);
+        }
         Role::Cookie if header::cookies(scan, inner).is_some() => return Some(()),
         Role::Authorization | Role::Token | Role::Doubtful if header::credentials(scan, inner).is_some() => return Some(()),
         _ => {}
@@ -267,7 +270,7 @@ fn fits(role: Role, tie: Tie, value: &[u8]) -> bool {
     match role {
         // `password=password` is a real one.
         Role::Password if value == b"password" || value == b"secret" => !is_loose,
-        _ if is_placeholder(value) => false,
+        _ if is_placeholder(header::without_scheme(value).unwrap_or(value)) => false,
         Role::Password => match tie {
             Tie::Sentence => is_random(6) || is_mixed && !value[0].is_ascii_digit(),
             Tie::Colon => is_mixed || !is_complaint(value) && !is_common_word(value) && !is_locator(value) && value.len() > 3,
@@ -279,11 +282,11 @@ fn fits(role: Role, tie: Tie, value: &[u8]) -> bool {
             Tie::Query | Tie::Assigned => value.len() > 3 && (is_mixed || !is_complaint(value) && !is_locator(value)),
         },
         Role::Doubtful | Role::QueryOnly if tie == Tie::Query => is_random(12) && !is_public_id(value),
-        Role::Doubtful => is_random(16) && !is_uuid(value) && !is_public_id(value) && !is_file_name(value),
+        Role::Doubtful => is_random(16) && is_one_token(value) && !is_uuid(value) && !is_public_id(value),
         Role::Pin => (3..=10).contains(&digits) && digits * 2 > value.len(),
         Role::Identity | Role::Contact => digits >= 6 && digits * 2 > value.len(),
         Role::Person => !is_loose && !is_complaint(value),
-        Role::Host => host::is_internal(value),
+        Role::Host => host::is_internal(value) && host::looks_like_one(value),
         Role::QueryOnly | Role::Trace | Role::Sql => false,
     }
 }
@@ -302,6 +305,8 @@ fn is_public_id(value: &[u8]) -> bool {
         || value.len() == 42 && start.starts_with("0x")
 }
 
-fn is_file_name(value: &[u8]) -> bool {
-    Cursor::new(value, value.len()).back_up_to(5, ALNUM).before() == b'.'
+/// Not a file name, and not a field with a value of its own.
+fn is_one_token(value: &[u8]) -> bool {
+    let end = Cursor::new(value, value.len()).back_up_to(2, PADDING);
+    const { &BASE64.plus(".~%:") }.all(end.passed()) && end.back_up_to(5, ALNUM).before() != b'.'
 }

@@ -83,7 +83,7 @@ static HEADS: Lexicon<Head, 512> = Lexicon::new(&[
     (Head::Always(Role::Identity), "ssn dob birthdate birthday birth iban nino cpf aadhaar cardnumber"),
     (Head::Always(Role::Contact), "phone telephone tel mobile msisdn fax passport pan tin born"),
     (Head::Always(Role::Person), "firstname lastname fullname surname street cardholder"),
-    (Head::Always(Role::Host), "host hostname server pghost"),
+    (Head::Always(Role::Host), "host hostname pghost"),
     (Head::Always(Role::Trace), "stacktrace backtrace traceback callstack"),
     (Head::Always(Role::Sql), "sql"),
     (Head::Alone(Role::Pin), "pin"),

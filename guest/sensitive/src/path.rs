@@ -34,7 +34,7 @@ enum Extension {
 }
 
 static EXTENSIONS: Lexicon<Extension, 256> = Lexicon::new(&[
-    (Extension::Private, "py pyc rb go rs java kt scala class jar war cs dll exe so dylib c cc cpp h ts tsx jsx mjs cjs"),
+    (Extension::Private, "py pyc rb go rs java kt scala class jar war cs dll exe so dylib s c cc cpp h ts tsx jsx mjs cjs"),
     (Extension::Private, "pl pm ex exs erl lua swift sh env ini conf cfg toml properties pem key crt p12 pfx jks sock"),
     (Extension::Private, "db sqlite sqlite3 log pid lock tmp bak sql parquet pkl hbs erb ejs tpl j2"),
     (Extension::Served, "js php json jsonl yaml yml xml html htm css txt md csv tsv pdf png jpg jpeg gif svg webp zip gz"),

@@ -12,8 +12,13 @@ pub fn email(scan: &mut Scan, at_sign: Cursor) -> Option<()> {
     /// Mailboxes that an error sends the reader to, and git's login.
     static ROLES: Words = words!("support help helpdesk sales abuse security noreply no-reply postmaster git");
     let mut start = at_sign;
-    while at_sign.at - start.at < 64 && (start.follows(LOCAL) && !start.comes_after("..") || is_letter(start.step_back(2))) {
-        start = start.step_back(if start.follows(LOCAL) { 1 } else { 2 });
+    while at_sign.at - start.at < 64 {
+        start = match start.passed() {
+            [.., b'.', b'.'] => break,
+            _ if start.follows(LOCAL) => start.step_back(1),
+            [.., _, _] if is_letter(start.step_back(2)) => start.step_back(2),
+            _ => break,
+        };
     }
     start = start.skip_up_to(at_sign.at - start.at, const { &Class::of(".'-+") });
 

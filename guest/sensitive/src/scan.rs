@@ -44,6 +44,7 @@ pub struct Read {
     pub hash: usize,
     pub key_block: usize,
     pub path: usize,
+    pub prefixed: usize,
     pub sql: usize,
     pub token: usize,
     pub trace: usize,
@@ -59,7 +60,7 @@ static CUES: Lexicon<Rule, 1024> = Lexicon::new(&[
     (named::value, "password passwd passphrase passcode pwd pin otp secret token key apikey credential credentials"),
     (named::value, "signature cookie jwt cvv cvc passwort kennwort senha passe wachtwoord"),
     (named::value, "ssn passport phone mobile tel telephone dob birth born nino cpf aadhaar tin license licence"),
-    (named::value, "account routing"),
+    (named::value, "account routing host hostname"),
     (header::scheme, "bearer basic digest negotiate ntlm ssws bot"),
     (command::arguments, "curl mysql mysqldump mysqladmin mariadb sshpass redis-cli login mongo mongosh sqlcmd ldapsearch"),
     (key_block::begin, "begin"),
@@ -71,7 +72,7 @@ static CUES: Lexicon<Rule, 1024> = Lexicon::new(&[
     (sql::identified_by, "identified"),
     (account::arn, "arn"),
     (account::azure, "subscription subscriptions tenant directory"),
-    (host::announced, "host hostname server lookup enotfound eai_again localhost"),
+    (host::announced, "server lookup enotfound eai_again localhost"),
 ]);
 
 impl Scan<'_> {
@@ -109,16 +110,14 @@ impl Scan<'_> {
         }
     }
 
-    fn cue(&mut self, word: Word) {
-        if let Some(rule) = CUES.get(word.text()) {
-            rule(self, word);
-        }
+    fn cue(&mut self, word: Word) -> bool {
+        CUES.get(word.text()).map(|rule| rule(self, word)).is_some()
     }
 
     /// Reads on from the plain start of a word through digits, capitals, dashes and single dots.
     #[inline(never)]
     fn compound<'a>(&mut self, plain: Word<'a>) -> Cursor<'a> {
-        const AFTER_NAME: &Class = &Class::of(" \t\"'`:=])>/(");
+        const AFTER_NAME: &Class = &Class::of(" \t\r\n\"'`:=])>");
         let mut word = Word { end: plain.end.skip(LABEL), ..plain };
         let mut is_dotted = false;
         while let Some(end) = word.end.literal(".").and_then(|dot| dot.some(LABEL)) {
@@ -126,12 +125,12 @@ impl Scan<'_> {
         }
         let (is_plain, next) = (word.end.at == plain.end.at, word.end.peek());
 
-        self.cue(word);
+        let is_cue = self.cue(word);
         if word.start.sees(DIGIT) {
             address::v4(self, word);
             personal::number(self, word);
             account::number(self, word);
-        } else if AFTER_NAME.has(next) || !next.is_ascii() {
+        } else if !is_cue && (AFTER_NAME.has(next) || !next.is_ascii()) {
             named::value(self, word);
         }
         if next == b':' {

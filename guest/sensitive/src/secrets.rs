@@ -8,11 +8,11 @@ use aho_corasick::{Input, MatchKind};
 use base64::Engine;
 use memchr::memmem::{self, Finder};
 
-use crate::credential::blob::{self, LENIENT, PADDING};
+use crate::credential::blob::{self, LENIENT};
 use crate::credential::header;
 use crate::escapes::{self, DEEPEST, Decoded};
 use crate::text::Cursor;
-use crate::text::class::{ALNUM, BASE64};
+use crate::text::class::{ALNUM, BASE64, PADDING};
 use crate::{Kind, Span};
 
 /// A shorter value is all over any data, and is not looked for.

@@ -36,7 +36,10 @@ pub fn line(scan: &mut Scan, line: Cursor) -> Option<()> {
 pub fn inline(scan: &mut Scan, word: Word) -> Option<()> {
     let start = word.start.only_if(word.start.at >= scan.read.trace)?;
     match word.text() {
-        b"at" => hide(scan, start, at_location(start)?),
+        b"at" => {
+            let flattened = || at_call(start).filter(|end| start.to(*end).iter().filter(|&&byte| byte == b'.').count() > 1);
+            hide(scan, start, at_location(start).or_else(flattened)?)
+        }
         b"in" => {
             let start = start.only_if(start.before() == b':')?.back_up_to(LONGEST, const { &INK.minus("\"'`[(") });
             hide(scan, start, ruby(start)?)
@@ -201,7 +204,9 @@ fn go(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let receiver = name.bracketed(LONGEST).unwrap_or(name).skip_up_to(LONGEST, const { &INK.minus("(") });
     let call = receiver.bracketed(LONGEST).unwrap_or(receiver);
     let file = call.literal(" in goroutine ").and_then(Cursor::number).unwrap_or(call).run(1, 16, SPACE)?;
-    let end = location(file).filter(|end| end.back_up_to(7, DIGIT).comes_after(".go:"))?;
+    let end = location(file)?;
+    let colon = end.back_up_to(7, DIGIT);
+    end.only_if(colon.comes_after(".go:") || colon.comes_after(".s:"))?;
     end.only_if(name.peek() == b'(' || file.before() == b'\t' || end.starts_with(" +0x"))?;
     Some(end.literal(" +0x").map_or(end, |offset| offset.skip(HEX)))
 }

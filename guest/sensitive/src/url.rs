@@ -1,7 +1,7 @@
 //! URLs and connection strings: the password and an internal host go, and the route stays.
 
 use crate::scan::Scan;
-use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, GRAPHIC, INK, LETTER, UPPER};
+use crate::text::class::{ALNUM, Class, DIGIT, DOTTED, GRAPHIC, INK, LETTER, PERIOD, UPPER};
 use crate::text::looks::{is_opaque, is_placeholder};
 use crate::text::{Cursor, Lexicon, Word, Words, words};
 use crate::{Kind, host, path};
@@ -38,7 +38,7 @@ pub fn url(scan: &mut Scan, scheme: Word) -> Option<()> {
     if authority.at >= scan.read.url {
         scan.read.url = host.marker().unwrap_or(host).skip(const { &GRAPHIC.minus("\"'`<>\\,()") }).at;
     }
-    let name = host.word(DOTTED).trim(const { &Class::of(".") });
+    let name = host.word(DOTTED).trim(PERIOD);
     key_in_route(scan, name);
     host::in_url(scan, name, known()? == Scheme::Backend)
 }
@@ -71,7 +71,8 @@ fn password<'a>(scan: &Scan, start: Cursor<'a>) -> Option<Word<'a>> {
     start.only_if(start.run(1, 5, DIGIT).is_none_or(|port_end| port_end.sees(AFTER_PORT)))?;
     let mut end = start.until(usize::MAX, |it| !it.sees(PASSWORD) || it.starts_with("://"));
     if end.peek() != b'@' {
-        let is_cut = (end.is_end() || end.comes_after("...")) && start.at > scan.read.url && is_opaque(start.to(end));
+        let is_secret = start.marker().is_some() || start.at > scan.read.url && is_opaque(start.to(end));
+        let is_cut = (end.is_end() || end.comes_after("...")) && is_secret;
         return (is_cut && !start.to(end).contains(&b'/')).then_some(Word { start, end });
     }
     while let next = end.step(1).skip(const { &PASSWORD.minus("/?,;'") })

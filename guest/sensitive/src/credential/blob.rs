@@ -9,7 +9,7 @@ use super::key_block;
 use crate::Kind;
 use crate::escapes::DEEPEST;
 use crate::scan::{self, Scan};
-use crate::text::class::{BASE64, Class, DOTTED, GRAPHIC, LOWER, UPPER};
+use crate::text::class::{BASE64, Class, DOTTED, GRAPHIC, LOWER, PADDING, UPPER};
 use crate::text::looks::is_opaque;
 use crate::text::{Cursor, Words, words};
 
@@ -22,7 +22,6 @@ pub const LENIENT: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub const PADDING: &Class = &Class::of("=");
 const TEXT: &Class = &GRAPHIC.plus(" \t\r\n");
 
 /// How DER and OpenSSH private keys begin.

@@ -2,7 +2,7 @@
 
 use crate::Kind;
 use crate::scan::Scan;
-use crate::text::class::{BASE64, BLANK, Class, DIGIT, DOTTED, GRAPHIC, LABEL, LETTER, QUOTE};
+use crate::text::class::{BASE64, BLANK, Class, DIGIT, DOTTED, GRAPHIC, LABEL, LETTER, PADDING, QUOTE};
 use crate::text::looks::{is_opaque, is_placeholder};
 use crate::text::{Cursor, Word, Words, words};
 
@@ -46,7 +46,7 @@ fn token_after<'a>(scan: &mut Scan, scheme: Word<'a>) -> Option<Word<'a>> {
     start.only_if(start.at >= scan.read.token)?;
     let end = start.until(usize::MAX, |it| !it.sees(TOKEN) || it.peek() == b'&' && starts_field(it.step(1)));
     scan.read.token = end.at.saturating_sub(256);
-    let padded = end.skip_up_to(2, const { &Class::of("=") });
+    let padded = end.skip_up_to(2, PADDING);
     // `realm="x"` is a challenge's parameter.
     let is_parameter = padded.at > end.at && (padded.sees(LABEL) || padded.sees(QUOTE) && end.at - start.at < 20 && !is_opaque(start.to(end)));
     let token = Word { start, end: padded }.trim(TRAILING);

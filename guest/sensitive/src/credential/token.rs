@@ -2,7 +2,7 @@
 
 use crate::Kind;
 use crate::scan::Scan;
-use crate::text::class::{ALNUM, BASE64, Class, DIGIT, DOTTED, HEX, LABEL, LOWER, UPPER};
+use crate::text::class::{ALNUM, BASE64, Class, DIGIT, DOTTED, HEX, LABEL, LOWER, PADDING, PERIOD, UPPER};
 use crate::text::looks::{is_opaque, is_placeholder};
 use crate::text::{Cursor, Lexicon, Word};
 
@@ -55,42 +55,55 @@ const PADDED: &Class = &BASE64.plus("=");
 
 /// Looks for a prefix at the start of each part of a word.
 pub fn prefixed(scan: &mut Scan, word: Word) -> Option<()> {
-    word.start.only_if(word.len() >= 10 || word.end.peek() == b'/')?;
-    let mut part = word.start;
-    while part.at < word.end.at {
-        let part_end = part.skip(ALNUM);
-        if let Some((end, rule)) = jwt(part).or_else(|| fused(part)).or_else(|| delimited(word, part, part_end)) {
-            scan.hide(if rule == "vendor_token" { short_lead(word, part) } else { part }, end, Kind::Credential, rule);
-            if rule == "aws_key" {
-                aws_secret(scan, end);
-            }
-            part = end;
-        } else {
-            part = part_end.step(1);
+    let mut next = word.start.only_if(word.len() >= 10 || word.end.peek() == b'/')?;
+    next.only_if(next.at >= scan.read.prefixed)?;
+    while next.at < word.end.at {
+        let part = Word { start: next, end: next.skip(ALNUM) };
+        let Some((token, rule)) = jwt(next).or_else(|| fused(next)).or_else(|| delimited(word, part)) else {
+            next = part.end.step(1);
+            continue;
+        };
+        scan.hide(token.start, token.end, Kind::Credential, rule);
+        if rule == AWS_KEY {
+            aws_secret(scan, token.end);
         }
+        (next, scan.read.prefixed) = (token.end, token.end.at);
     }
     Some(())
 }
 
-/// Takes in the issuer's name before a prefix, as in `github_pat_`.
-fn short_lead<'a>(word: Word<'a>, prefix: Cursor<'a>) -> Cursor<'a> {
-    let lead = word.start.skip_up_to(8, LOWER).optional("_");
-    if lead.at == prefix.at { word.start } else { prefix }
+const AWS_KEY: &str = "aws_key";
+const VENDOR_TOKEN: &str = "vendor_token";
+
+/// A token and its rule.
+type Found<'a> = Option<(Word<'a>, &'static str)>;
+
+fn delimited<'a>(word: Word<'a>, part: Word<'a>) -> Found<'a> {
+    let body = part.end.step(1).to(word.end);
+    let sample = body.get(..body.len().min(96)).filter(|sample| sample.len() >= 6)?;
+    let is_keyed = || part.end.step_back(2).any_of(&["sk_live_", "sk_test_", "rk_live_", "sk-ant-", "sk-proj-"]).is_some();
+    let is_telling = || is_opaque(sample) || DIGIT.any(sample) || body.len() >= 20;
+    let start = match DELIMITED.get(part.text()) {
+        Some(Prefix::Unique) => part.start.only_if(is_telling()),
+        Some(Prefix::Common) if is_keyed() => part.start.only_if(body.len() >= 12),
+        Some(Prefix::Common) => with_issuer(word, part.start).only_if(body.len() >= 20 && has_long_random_run(sample)),
+        Some(Prefix::Leading) if part.start.at == word.start.at && body.len() >= 30 && has_long_random_run(sample) => {
+            Some(part.start)
+        }
+        _ if body.len() < 20 => None,
+        // What came before the token may have left no gap.
+        _ if is_keyed() => part.end.step_back(2).only_if(has_long_random_run(sample)),
+        _ => (3..=6).map(|length| part.end.step_back(length)).find(|start| {
+            matches!(DELIMITED.get(start.to(part.end)), Some(Prefix::Unique)) && !UPPER.any(start.to(part.end)) && is_opaque(sample)
+        }),
+    }?;
+    (!is_placeholder(sample)).then(|| (Word { start, end: word.end.skip_up_to(2, PADDING) }, VENDOR_TOKEN))
 }
 
-type Found<'a> = Option<(Cursor<'a>, &'static str)>;
-
-fn delimited<'a>(word: Word<'a>, prefix: Cursor<'a>, separator: Cursor<'a>) -> Found<'a> {
-    let kind = DELIMITED.get(prefix.to(separator))?;
-    let body = separator.step(1).to(word.end);
-    let sample = &body[..body.len().min(96)];
-    let is_token = match kind {
-        Prefix::Unique => body.len() >= 6 && (is_opaque(sample) || DIGIT.any(sample) || body.len() >= 20),
-        Prefix::Common if prefix.any_of(&["sk_live_", "sk_test_", "rk_live_", "sk-ant-", "sk-proj-"]).is_some() => body.len() >= 12,
-        Prefix::Common => body.len() >= 20 && has_long_random_run(sample),
-        Prefix::Leading => prefix.at == word.start.at && body.len() >= 30 && has_long_random_run(sample),
-    };
-    (is_token && !is_placeholder(sample)).then(|| (word.end.skip_up_to(2, const { &Class::of("=") }), "vendor_token"))
+/// Takes in the issuer's name before a prefix, as in `github_pat_`.
+fn with_issuer<'a>(word: Word<'a>, prefix: Cursor<'a>) -> Cursor<'a> {
+    let issuer_end = word.start.skip_up_to(8, LOWER).optional("_");
+    if issuer_end.at == prefix.at { word.start } else { prefix }
 }
 
 /// Longer than any group of a UUID, which is what follows such a prefix in an id.
@@ -104,7 +117,7 @@ fn fused(start: Cursor<'_>) -> Found<'_> {
     let &(prefix, least, alphabet) = FUSED.iter().find(|(prefix, ..)| prefix.as_bytes()[0] == start.peek() && start.starts_with(prefix))?;
     let sample = start.to(start.skip_up_to(least, alphabet));
     let is_aws = prefix.ends_with("IA");
-    (sample.len() == least && (is_aws || is_opaque(sample))).then(|| (start.skip(alphabet), if is_aws { "aws_key" } else { "vendor_token" }))
+    (sample.len() == least && (is_aws || is_opaque(sample))).then(|| (Word { start, end: start.skip(alphabet) }, if is_aws { AWS_KEY } else { VENDOR_TOKEN }))
 }
 
 /// The secret half of an AWS key pair has no mark but that it follows the id.
@@ -112,7 +125,7 @@ fn aws_secret(scan: &mut Scan, id_end: Cursor) -> Option<()> {
     const SECRET: &Class = &ALNUM.plus("+/");
     let start = id_end.until(80, |it| !it.follows(SECRET) && it.run(40, 40, SECRET).is_some());
     let end = start.run(40, 40, SECRET).filter(|&end| UPPER.any(start.to(end)) && is_opaque(start.to(end)))?;
-    scan.hide(start, end, Kind::Credential, "aws_key")
+    scan.hide(start, end, Kind::Credential, AWS_KEY)
 }
 
 /// A JSON Web Token, even a cut-off one. Base64 JSON with no dot in it is more likely a cursor.
@@ -120,14 +133,14 @@ fn jwt(start: Cursor<'_>) -> Found<'_> {
     let header = start.any_of(&["eyJ", "eyAi", "ewog"])?.skip_up_to(256, LABEL);
     let is_jwt = header.literal(".").is_some_and(|payload| payload.run(0, 7, LABEL).is_none())
         || start.any_of(&["eyJhbGci", "eyJ0eXAi", "eyJraWQi"]).is_some();
-    is_jwt.then(|| (start.skip(const { &DOTTED.plus("=") }).trim(start, const { &Class::of(".") }), "jwt"))
+    is_jwt.then(|| (Word { start, end: start.skip(const { &DOTTED.plus("=") }) }.trim(PERIOD), "jwt"))
 }
 
 /// A Telegram bot's `id:secret`, which URLs carry as `/botid:secret`.
 pub fn telegram(scan: &mut Scan, id: Word) -> Option<()> {
     let start = id.start.optional("bot");
     let end = start.run(6, 12, DIGIT)?.literal(":A")?.run(30, 40, LABEL)?;
-    scan.hide(start, end, Kind::Credential, "vendor_token")
+    scan.hide(start, end, Kind::Credential, VENDOR_TOKEN)
 }
 
 /// The path of an incoming webhook, which is all that it takes to post there: Slack, Discord, Teams, Zapier.

@@ -63,6 +63,8 @@ pub const LABEL: &Class = &IDENTIFIER.plus("-");
 pub const DOTTED: &Class = &LABEL.plus(".");
 /// Both base64 alphabets, without the padding.
 pub const BASE64: &Class = &LABEL.plus("+/");
+pub const PADDING: &Class = &Class::of("=");
+pub const PERIOD: &Class = &Class::of(".");
 pub const BLANK: &Class = &Class::of(" \t");
 pub const SPACE: &Class = &BLANK.plus("\r\n");
 pub const QUOTE: &Class = &Class::of("\"'`");

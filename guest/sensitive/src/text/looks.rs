@@ -51,8 +51,10 @@ pub fn is_placeholder(text: &[u8]) -> bool {
     const TEMPLATE: &Class = &LETTER.plus("_-. {}");
     match text {
         _ if MASK.all(text) || NON_VALUES.has(text) || Cursor::new(text, 0).marker().is_some() => true,
-        [b'<', name @ .., b'>'] | [b'[', name @ .., b']'] | [b'{', name @ .., b'}'] | [b'$', b'{', name @ .., b'}'] => {
-            TEMPLATE.all(name) && !is_opaque(name)
+        [b'<', name @ .., b'>'] | [b'$', b'{', name @ .., b'}'] => TEMPLATE.all(name) && !is_opaque(name),
+        // Go and ODBC put real values in these brackets.
+        [b'[', name @ .., b']'] | [b'{', name @ .., b'}'] => {
+            NON_VALUES.has(name) || TEMPLATE.all(name) && !is_opaque(name) && !is_plain_word(name)
         }
         [b'$', name @ ..] => VARIABLE.all(name) || name.len() < 3,
         _ => text.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"your_") || start == b"your-"),
