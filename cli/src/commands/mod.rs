@@ -32,6 +32,7 @@ pub enum Command {
     Diff(diff::Diff),
     Build(build::Build),
     Policies(print::Policies),
+    Schema(print::Schema),
     Completions(print::Completions),
 }
 
@@ -47,6 +48,7 @@ impl Command {
             Self::Diff(it) => it.run(),
             Self::Build(it) => it.run(),
             Self::Policies(it) => it.run(),
+            Self::Schema(it) => it.run(),
             Self::Completions(it) => it.run(),
         }
     }

@@ -35,6 +35,21 @@ impl Policies {
     }
 }
 
+/// Print the JSON Schema of policy files, for editors
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  errwarden schema > policy.schema.json
+
+Editors built on Taplo use it when a policy's first line is `#:schema ./policy.schema.json`.")]
+pub struct Schema;
+
+impl Schema {
+    pub fn run(self) -> Result<Exit> {
+        print(include_bytes!("../../policy.schema.json"))
+    }
+}
+
 /// Print a shell's completion script
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use errwarden::{Change, Engine, Tenants, Transport, Watch};
+use errwarden::{Change, Engine, Policy, Tenants, Transport, Watch};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::calls::Call;
 use super::log::Log;
-use super::secrets;
+use super::secrets::sensitive_variables;
 use super::tools::Tool;
 use crate::input::Caller;
 use crate::policies::PolicyName;
@@ -23,6 +23,7 @@ pub struct Judge {
     _watch: Option<Watch>,
     caller: Caller,
     secrets: Vec<String>,
+    environment: BTreeMap<String, String>,
     audit: Option<Log>,
     record: Option<Log>,
 }
@@ -65,6 +66,7 @@ struct Context<'a> {
     now_ms: u128,
     seed: u32,
     secrets: &'a [String],
+    environment: Option<&'a BTreeMap<String, String>>,
     audit: bool,
 }
 
@@ -94,13 +96,13 @@ impl Judge {
         record: Option<Log>,
     ) -> Result<Self> {
         let policy = name.load(engine)?;
-        let secrets = [caller.secrets()?, secrets::in_environment(&policy)?].concat();
+        let (secrets, environment) = (caller.secrets()?, sensitive_variables(&policy)?);
         let policies = Tenants::new(policy);
         let watch = match name {
             PolicyName::File(path) if path.is_file() => Some(policies.watch_file(engine, path, reporter())?),
             _ => None,
         };
-        Ok(Self { policies, _watch: watch, caller, secrets, audit, record })
+        Ok(Self { policies, _watch: watch, caller, secrets, environment, audit, record })
     }
 
     /// The verdict on one try of a client's call. Without `can_resend`, it asks for no resend.
@@ -129,6 +131,7 @@ impl Judge {
             now_ms: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
             seed: fastrand::u32(..),
             secrets: &self.secrets,
+            environment: Some(&self.environment),
             audit: self.audit.is_some(),
             ..Context::default()
         }
@@ -143,7 +146,7 @@ impl Judge {
         let verdict = Verdict::parse(&json)?;
 
         if let Some(log) = self.record.as_ref().filter(|_| call.is_some()) {
-            log.append(policy.record_json(&question, body).map_err(Into::into));
+            log.append(record_line(&policy, &question, body));
         }
         if let Some(log) = self.audit.as_ref().filter(|_| verdict.failed || !verdict.redactions.is_empty()) {
             log.append(audit_line(time_ms, call, &json));
@@ -152,17 +155,31 @@ impl Judge {
     }
 }
 
+fn record_line(policy: &Policy, question: &[u8], body: Option<&[u8]>) -> Result<String> {
+    let recorded = policy.record_json(question, body)?;
+    let mut parts: BTreeMap<&str, &RawValue> = serde_json::from_str(&recorded)?;
+    // What is left of the environment is of no use to a replay.
+    let context = without("environment", parts.get("context").map_or("{}", |context| context.get()))?;
+    parts.insert("context", &context);
+    Ok(serde_json::to_string(&parts)?)
+}
+
+fn without(key: &str, object: &str) -> Result<Box<RawValue>> {
+    let mut members: BTreeMap<&str, &RawValue> = serde_json::from_str(object)?;
+    members.remove(key);
+    Ok(serde_json::value::to_raw_value(&members)?)
+}
+
 fn audit_line(time_ms: u128, call: Option<&Call>, verdict: &str) -> Result<String> {
     // The response repeats the envelope, or is a whole result with the user's data.
-    let mut members: BTreeMap<&str, &RawValue> = serde_json::from_str(verdict)?;
-    members.remove("response");
+    let verdict = without("response", verdict)?;
     Ok(serde_json::to_string(&AuditLine {
         time_ms,
         id: call.map(|call| &*call.raw_id),
         method: call.map(|call| call.method.as_str()),
         tool: call.and_then(|call| Some(call.tool.as_ref()?.name.as_str())),
         attempt: call.map(|call| call.attempt),
-        verdict: &serde_json::value::to_raw_value(&members)?,
+        verdict: &verdict,
     })?)
 }
 
