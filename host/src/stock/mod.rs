@@ -130,3 +130,32 @@ impl Reusable for Worker {
         !self.instance.is_bloated() && self.instance.memory() <= CAPACITY
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::STOCK_COMPONENT;
+    use crate::sandbox::Compiler;
+
+    #[test]
+    fn memory_comes_back_after_swaps_and_after_a_large_body() {
+        let stock = Stock::new(Compiler::new(None).unwrap().compile(STOCK_COMPONENT).unwrap()).unwrap();
+        let memory = || stock.with(|instance, _| Ok(instance.memory())).unwrap();
+        let load = |n| {
+            let text = format!("version = 1\nname = 'v{n}'\ndescription = '{}'", "x".repeat(1000));
+            stock.load(Origin::Files(vec![text])).unwrap().ok().unwrap()
+        };
+        let _serving = (0..100).map(load).reduce(|_, next| next);
+        let level = memory();
+        let serving = (100..3000).map(load).reduce(|_, next| next).unwrap();
+        assert!(memory() <= level + (128 << 10));
+
+        let mut call = crate::Call::default();
+        call.failure.body = vec![b' '; crate::BODY_LIMIT];
+        let ask = |instance: &mut Instance, exports: &Exports, handle| {
+            instance.call(exports.decide, (handle, &call), Limits::HOUSEKEEPING)
+        };
+        stock.with_rules(&serving, ask).unwrap();
+        assert!(memory() <= level);
+    }
+}
