@@ -105,23 +105,18 @@ type Headers map[string][]string
 
 // UnmarshalJSON reads an object whose values are strings or lists of strings.
 func (h *Headers) UnmarshalJSON(data []byte) error {
-	var fields map[string]any
-	if _, err := fastjson.Parse(data, &fields, 0); err != nil {
-		return err
-	}
-	*h = make(Headers, len(fields))
-	for name, field := range fields {
-		values, repeats := field.([]any)
-		if !repeats {
-			values = []any{field}
-		}
-		for _, value := range values {
-			text, ok := value.(string)
-			if !ok {
-				return fmt.Errorf("errwarden: header %q is not a string or a list of strings", name)
-			}
-			(*h)[name] = append((*h)[name], text)
+	*h = Headers{}
+	var name string
+	tokens := fastjson.NewTokenizer(data)
+	for tokens.Next() {
+		switch {
+		case tokens.IsKey:
+			name = string(tokens.String())
+		case tokens.Depth > 0 && tokens.Value.String():
+			(*h)[name] = append((*h)[name], string(tokens.String()))
+		case tokens.Delim == 0 && !tokens.Value.Null():
+			return fmt.Errorf("errwarden: header %q is not a string or a list of strings", name)
 		}
 	}
-	return nil
+	return tokens.Err
 }

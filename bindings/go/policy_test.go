@@ -137,7 +137,7 @@ func TestABodyPastTheLimitIsUninspected(t *testing.T) {
 }
 
 func TestSwappingUnderLoadMixesNothingUp(t *testing.T) {
-	first, second := shipped("default"), shipped("storekit")
+	first, second := shipped("default"), shipped("transparent")
 	tenants := errwarden.NewTenants(first)
 	var callers sync.WaitGroup
 	for caller := range 8 {

@@ -37,17 +37,15 @@ func prepare(request *http.Request, honoursKey bool) (outgoing, errwarden.Contex
 	if honoursKey {
 		context.IdempotencyKey = request.Header.Get("Idempotency-Key")
 	}
-	if context.IdempotencyKey == "" {
-		distrustKeys(out.Header)
-	}
+	respellKeys(out.Header)
 	acceptReadable(out.Header)
 	return out, context, err
 }
 
-// distrustKeys keeps net/http from resending a write by itself, as it does when a pooled connection
+// respellKeys keeps net/http from resending a write by itself, as it does when a pooled connection
 // breaks and it finds one of these headers. It looks only for the canonical spelling, and the
 // upstream takes any.
-func distrustKeys(header http.Header) {
+func respellKeys(header http.Header) {
 	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
 		if values, ok := header[name]; ok {
 			delete(header, name)

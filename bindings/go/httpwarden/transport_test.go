@@ -158,17 +158,18 @@ func TestAFailedRedialInsideNetHTTPProvesNothing(t *testing.T) {
 	})
 	var dialled atomic.Bool
 	transport := quick()
-	transport.HonoursIdempotencyKey = true
-	transport.Base = &http.Transport{MaxConnsPerHost: 1, DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+	pool := &http.Transport{MaxConnsPerHost: 1, DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 		if dialled.Swap(true) {
 			return nil, &net.OpError{Op: "dial", Err: errors.New("connection refused")}
 		}
 		return net.Dial(network, address)
 	}}
+	transport.Base = roundTripper(func(r *http.Request) (*http.Response, error) {
+		r.Header.Set("Idempotency-Key", "order-7") // Which makes net/http resend.
+		return pool.RoundTrip(r)
+	})
 	send(transport, newRequest(t.Context(), "GET", upstream, ""))
-	write := newRequest(t.Context(), "POST", upstream, "{}")
-	write.Header.Set("Idempotency-Key", "order-7")
-	assertOutcome(t, send(transport, write), errwarden.OutcomeIndeterminate)
+	assertOutcome(t, send(transport, newRequest(t.Context(), "POST", upstream, "{}")), errwarden.OutcomeIndeterminate)
 	if count.Load() != 2 {
 		t.Errorf("%d requests", count.Load())
 	}

@@ -3,9 +3,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
-
 import errwarden
+import pytest
 
 
 @pytest.fixture(scope="session")

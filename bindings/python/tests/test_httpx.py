@@ -5,10 +5,9 @@ import importlib
 import json
 import socket
 
+import errwarden.httpx2
 import openai
 import pytest
-
-import errwarden.httpx2
 
 
 @pytest.fixture(params=["httpx", "httpx2"])

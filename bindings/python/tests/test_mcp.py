@@ -5,6 +5,8 @@ import json
 import socket
 import threading
 
+import errwarden.fastmcp
+import errwarden.mcp
 import fastmcp
 import httpx2
 import pydantic
@@ -15,9 +17,6 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.server import MCPServer, Server
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-
-import errwarden.fastmcp
-import errwarden.mcp
 
 pytestmark = pytest.mark.anyio
 

@@ -8,10 +8,9 @@ from decimal import Decimal
 from logging.handlers import QueueHandler
 from types import MappingProxyType
 
+import errwarden
 import msgspec
 import pytest
-
-import errwarden
 
 SHIPPED = ["default", "transparent", "api-gateway", "cademi", "ekaya", "nfl", "storekit"]
 
@@ -98,7 +97,7 @@ def test_a_component_loads_as_a_policy(root, cache_dir):
 
 
 def test_swapping_under_load_mixes_nothing_up(engine):
-    policies = [engine.shipped("default"), engine.shipped("storekit")]
+    policies = [engine.shipped("default"), engine.shipped("transparent")]
     tenants = errwarden.Tenants(policies[0])
 
     def call(number):
@@ -113,7 +112,7 @@ def test_swapping_under_load_mixes_nothing_up(engine):
     assert tenants.names() == ["acme"]
     tenants.remove("acme")
     tenants.set_default(policies[1])
-    assert (tenants.names(), tenants.get("acme").name) == ([], "storekit")
+    assert (tenants.names(), tenants.get("acme").name) == ([], "transparent")
 
 
 def test_a_watched_folder_keeps_the_last_good_policy(engine, policy, tmp_path, caplog, monkeypatch):

@@ -4,9 +4,8 @@ import re
 import typing
 from collections.abc import Sequence
 
-import pytest
-
 import errwarden
+import pytest
 
 RENAMED = {"exception": "ExceptionInfo"}
 PLAIN = {"bool": bool, "string": str, "u16": int, "u32": int, "u64": int}

@@ -1,6 +1,7 @@
 """Enforces a policy on a server of the official MCP SDK, version 2."""
 
 import functools
+import traceback
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
@@ -105,5 +106,14 @@ def _behind(wrapper: BaseException | None) -> Failure | None:
     if isinstance(cause, UnexpectedToolError):
         return _behind(cause)  # The crash was in a tool that this one called.
     if cause and isinstance(wrapper, UnexpectedToolError):
-        return _mcp.raised(cause)
+        return _crash(cause)
     return _mcp.raised(cause, public=True) if isinstance(cause, ToolError) else None
+
+
+def _crash(error: BaseException) -> Failure:
+    """The SDK wraps a crash and a return value that breaks the schema alike. Only the place tells them apart."""
+    failure = _mcp.raised(error)
+    outermost = [frame.f_code.co_qualname for frame, _ in traceback.walk_tb(error.__traceback__)][:2]
+    if "FuncMetadata.convert_result" in outermost:
+        failure["exception"]["message"] = f"Output validation error: {failure['exception']['message']}"
+    return failure
