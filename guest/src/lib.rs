@@ -42,6 +42,6 @@ pub use self::names::Named;
 pub use self::plan::Handling;
 #[cfg(feature = "schema")]
 pub use self::policy::schema;
-pub use self::policy::{Diagnostic, Policy, Refusal, Review, SHIPPED, Shipped, review};
+pub use self::policy::{Diagnostic, Policy, Refusal, Review, SHIPPED, Shipped};
 pub use self::read::MAX_BODY_BYTES;
-pub use self::wire::{InvalidCall, parse_call, print_handling, print_verdict};
+pub use self::wire::{InvalidCall, Origin, parse_call, print_handling, print_loaded, print_refusal, print_verdict};

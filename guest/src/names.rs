@@ -23,7 +23,7 @@ pub trait Named: Copy + 'static {
     }
 }
 
-/// Implements [`Named`], and reading by name, for an enum whose variants are listed in order.
+/// Implements [`Named`] for an enum whose variants are listed in order.
 macro_rules! named {
     ($enum:ident { $($variant:ident = $name:literal),* $(,)? }) => {
         impl $crate::names::Named for $enum {
@@ -44,12 +44,6 @@ macro_rules! named {
             }
         };
 
-        impl<'de> serde::Deserialize<'de> for $enum {
-            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                $crate::names::by_name(&String::deserialize(input)?)
-            }
-        }
-
         #[cfg(feature = "schema")]
         impl schemars::JsonSchema for $enum {
             fn schema_name() -> std::borrow::Cow<'static, str> {
@@ -63,10 +57,6 @@ macro_rules! named {
     };
 }
 pub(crate) use named;
-
-pub(crate) fn by_name<T: Named, E: serde::de::Error>(name: &str) -> Result<T, E> {
-    T::from_name(name).ok_or_else(|| E::unknown_variant(name, T::NAMES))
-}
 
 /// The known name that a mistyped one most likely meant.
 pub(crate) fn nearest<'k>(typed: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {

@@ -53,5 +53,7 @@ fn may_be_error(reply: &Reply, limit: u32) -> bool {
         || media_type.ends_with("soap+xml");
     // Text of unknown length may be a log that never ends.
     let is_short_text = matches!(media_type, "" | "text/plain" | "text/html") && length.is_some();
-    (is_document && !is_sequence || is_short_text) && length.is_none_or(|length| length <= limit.into())
+    // Past the limit only a JSON-RPC reply matters, and that answers a POST.
+    let may_be_rpc = is_document && reply.call.context.method.as_ref().is_none_or(|it| it.eq_ignore_ascii_case("POST"));
+    (is_document && !is_sequence || is_short_text) && (may_be_rpc || length.is_none_or(|length| length <= limit.into()))
 }

@@ -3,11 +3,10 @@
 use std::cell::LazyCell;
 
 use errwarden_engine::types::{Call, Verdict};
-use errwarden_engine::{Policy, closed};
+use errwarden_engine::{Origin, Policy, closed};
 
 use crate::Stock;
 use crate::bindings::exports::errwarden::policy::decider::Guest;
-use crate::bindings::exports::errwarden::policy::engine::Origin;
 
 /// The address and length of an origin as JSON. `errwarden build` writes them into the finished module.
 #[unsafe(no_mangle)]
@@ -24,7 +23,7 @@ fn origin() -> Option<Origin> {
         return Some(Origin::Shipped("default".to_owned()));
     }
     // SAFETY: they describe a data segment that lies below the heap, and that nothing writes to.
-    Origin::from_json(unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) }).ok()
+    Origin::from_json(unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(address), length) })
 }
 
 impl Guest for Stock {

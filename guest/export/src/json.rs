@@ -1,20 +1,18 @@
 //! The interface `json`.
 
-use errwarden_engine::{print_handling, print_verdict};
+use errwarden_engine::{Origin, print_handling, print_loaded, print_refusal, print_verdict};
 
-use crate::bindings::exports::errwarden::policy::engine::{Guest as Typed, Handle, Origin};
+use crate::bindings::exports::errwarden::policy::engine::{Guest as Typed, Handle};
 use crate::bindings::exports::errwarden::policy::json::Guest;
 use crate::{Stock, loaded};
 
 impl Guest for Stock {
     fn load(origin: Vec<u8>) -> Result<String, String> {
-        Ok(match Origin::from_json(&origin)?.load() {
-            Ok(policy) => {
-                let (name, digest) = (serde_json::Value::from(policy.name()), policy.digest().to_owned());
-                format!(r#"{{"handle":{},"name":{name},"digest":"{digest}"}}"#, loaded::insert(policy))
-            }
-            Err(refusal) => refusal.to_json(),
-        })
+        let origin =
+            Origin::from_json(&origin).ok_or("the origin: expected a JSON object with `shipped` or `files`")?;
+        Ok(origin
+            .load()
+            .map_or_else(|refusal| print_refusal(&refusal), |it| print_loaded(&it, loaded::insert(it.clone()))))
     }
 
     fn decide(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {

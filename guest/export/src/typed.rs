@@ -10,7 +10,7 @@ use crate::{Stock, loaded};
 
 impl Guest for Stock {
     fn load(origin: Origin) -> Result<Loaded, Refusal> {
-        let policy = origin.load()?;
+        let policy = engine::Origin::from(origin).load()?;
         Ok(Loaded {
             name: policy.name().to_owned(),
             digest: policy.digest().to_owned(),
@@ -23,7 +23,7 @@ impl Guest for Stock {
     }
 
     fn check(origin: Origin) -> Result<Review, Refusal> {
-        let engine::Review { warnings, facts } = origin.review()?;
+        let engine::Review { warnings, facts } = engine::Origin::from(origin).review()?;
         Ok(Review { warnings: warnings.into_iter().map(Diagnostic::from).collect(), facts })
     }
 
@@ -62,6 +62,15 @@ impl Guest for Stock {
 
     fn print_verdict(verdict: Verdict) -> String {
         engine::print_verdict(&verdict)
+    }
+}
+
+impl From<Origin> for engine::Origin {
+    fn from(origin: Origin) -> Self {
+        match origin {
+            Origin::Shipped(name) => Self::Shipped(name),
+            Origin::Files(texts) => Self::Files(texts),
+        }
     }
 }
 

@@ -126,12 +126,19 @@ impl<'a> Parser<'a> {
     #[inline]
     fn member(&mut self, level: u32) -> Option<Member<'a>> {
         let start = self.peek().filter(|first| *first == b'"').map(|_| self.at)?;
+        let member = self.key_and_value(start, level);
+        let is_followed = if self.eat(b',') { self.peek() == Some(b'"') } else { self.peek() == Some(b'}') };
+        if member.is_none() || !is_followed {
+            self.flaw = self.flaw.or(Some(Flaw::Broken));
+        }
+        member
+    }
+
+    #[inline]
+    fn key_and_value(&mut self, start: usize, level: u32) -> Option<Member<'a>> {
         self.at = string_end(self.text.as_bytes(), start + 1)?;
         let raw_key = self.text.get(start..self.at)?;
         let value = self.eat(b':').then(|| self.value(level))??;
-        if !self.eat(b',') && self.peek() != Some(b'}') {
-            self.flaw = self.flaw.or(Some(Flaw::Broken));
-        }
         Some(Member { key: string::unquote(raw_key, self.arena), raw_key, value })
     }
 }

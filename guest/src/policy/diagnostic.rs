@@ -3,8 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::json::Writer;
-use crate::names::nearest;
+use super::reading::Mistake;
 use crate::redact;
 
 /// A mistake in a policy.
@@ -27,14 +26,6 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(super) fn new(message: &str) -> Self {
-        Self { message: redact::quotable(message), ..Self::default() }
-    }
-
-    pub(super) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-
     pub(super) fn at(self, source: &str, span: Range<usize>) -> Self {
         let (before, after) = source.split_at(source.floor_char_boundary(span.start));
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
@@ -48,20 +39,11 @@ impl Diagnostic {
             ..self
         }
     }
+}
 
-    /// Serde lists every name that it expected. The nearest one helps more.
-    pub(super) fn from_toml(error: &toml::de::Error, source: &str) -> Self {
-        let message =
-            error.message().replacen("unknown field", "unknown key", 1).replacen("unknown variant", "unknown value", 1);
-        let diagnostic = match message.rsplit_once(", expected ").filter(|_| message.starts_with("unknown ")) {
-            Some((mistake, expected)) => {
-                let typed = mistake.split('`').nth(1).unwrap_or_default();
-                let meant = nearest(typed, expected.split('`').skip(1).step_by(2)).unwrap_or_default();
-                Self::new(mistake).help(format!("did you mean `{meant}`?"))
-            }
-            None => Self::new(&message.replace("a sequence", "a list").replace("u32", "a whole number, not negative")),
-        };
-        diagnostic.at(source, error.span().unwrap_or_default())
+impl From<Mistake> for Diagnostic {
+    fn from(Mistake { message, help }: Mistake) -> Self {
+        Self { message: redact::quotable(&message), help, ..Self::default() }
     }
 }
 
@@ -88,22 +70,6 @@ impl Refusal {
     pub(super) fn of(file: usize, mut diagnostics: Vec<Diagnostic>) -> Self {
         diagnostics.iter_mut().for_each(|diagnostic| diagnostic.file = file as u32);
         Self { diagnostics, wanted_file: None }
-    }
-
-    /// Its JSON form.
-    pub fn to_json(&self) -> String {
-        let mut out = Writer::default();
-        out.object(|out| {
-            out.key("diagnostics").array(&self.diagnostics, |out, it| {
-                out.object(|out| {
-                    out.key("file").number(it.file).key("line").number(it.line).key("column").number(it.column);
-                    out.key("width").number(it.width).key("message").string(&it.message);
-                    out.optional("help", it.help.as_deref()).key("excerpt").string(&it.excerpt);
-                });
-            });
-            out.optional("wanted_file", self.wanted_file.as_deref());
-        });
-        out.finish()
     }
 }
 

@@ -1,26 +1,16 @@
 //! A policy file, as it is written. The comments here are also the JSON Schema's descriptions.
 
 use errwarden_sensitive::Kind;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
+use super::checks;
 use super::pointer::{Expected, Pointer};
+use super::reading::{FromToml, Mistake, Mistakes, Value, tables};
 use super::template::{Template, Text};
-use super::values::{Bounded, Glob, HeaderName, List, Pattern, Phrase, Scalar, Set, Status, Statuses, Table};
+use super::values::{Bounded, Glob, HeaderName, List, Pattern, Phrase, Set, Status, Statuses, Table};
 use crate::decide::{Automatic, Effect};
 use crate::names::named;
 use crate::read::{Form, MAX_BODY_BYTES};
 use crate::types::{Action, Code, Outcome, Source, Transport};
-
-/// Declares the tables of the language: each refuses unknown keys, and each key may be left out.
-macro_rules! tables {
-    ($($table:item)*) => {$(
-        #[derive(Default, Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-        #[serde(default, deny_unknown_fields, expecting = "a table")]
-        $table
-    )*};
-}
 
 tables! {
     /// An errwarden policy.
@@ -56,8 +46,7 @@ tables! {
         /// Reply templates. The first that matches and suits the caller's protocol is sent.
         pub reply: Vec<Reply>,
         /// Cases for `errwarden test`.
-        #[cfg_attr(feature = "schema", schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>"))]
-        pub test: IgnoredAny,
+        pub test: Tests,
     }
 
     /// How a gateway resends.
@@ -101,7 +90,7 @@ tables! {
     }
 
     /// A pattern to hide.
-    pub struct OwnPattern {
+    pub struct OwnPattern checked by checks::pattern {
         /// What `redactions` calls it.
         pub name: Option<String>,
         /// If it has a group, only the first group is hidden. Required.
@@ -131,7 +120,7 @@ tables! {
     }
 
     /// A classification rule.
-    pub struct Rule {
+    pub struct Rule checked by checks::rule {
         /// What `decided_by` calls it.
         pub name: Option<String>,
         pub when: When,
@@ -162,7 +151,7 @@ tables! {
         /// The status, the reply's own or a quoted one: `404`, `"5xx"` or `"none"`.
         pub status: Option<List<Statuses>>,
         /// One of the upstream's codes. Letter case, `_` and `-` do not count.
-        pub upstream_code: Option<List<Scalar>>,
+        pub upstream_code: Option<List<String>>,
         /// A phrase among the words of one of those codes.
         pub code_words: Option<List<Phrase>>,
         /// A phrase in the message, outside its quoted values and paths. `*` stands for up to four words.
@@ -192,7 +181,7 @@ tables! {
     }
 
     /// What a caller is told.
-    pub struct Wording {
+    pub struct Wording checked by checks::wording {
         pub when: Situation,
         /// The code's name in this dialect, for `{name}`.
         pub name: Option<Text>,
@@ -235,7 +224,7 @@ tables! {
         /// The upstream's status: `404`, `"5xx"` or `"none"`.
         pub status: Option<List<Statuses>>,
         /// The upstream's code, exactly.
-        pub upstream_code: Option<List<Scalar>>,
+        pub upstream_code: Option<List<String>>,
         /// The tool's name. `*` stands for any text.
         pub tool: Option<List<Glob>>,
         /// The rule that chose the code.
@@ -248,6 +237,8 @@ tables! {
         pub protocol_version: Option<List<Glob>>,
         /// Whether the upstream's text was written for the caller, as a 4xx is and an exception is not.
         pub for_caller: Option<bool>,
+        /// Whether the upstream gave a code of its own.
+        pub has_code: Option<bool>,
         /// Whether an MCP client acts on this reply's status, challenge or error code.
         pub steers: Option<bool>,
         /// Whether the tool has an output schema, which is assumed.
@@ -255,7 +246,7 @@ tables! {
     }
 
     /// A reply template. It has one of `body`, `tool_result`, `rpc_error` and `keep`.
-    pub struct Reply {
+    pub struct Reply checked by checks::reply {
         pub when: Situation,
         /// The HTTP status. If absent, the wording's for `body`, and 200 for MCP.
         pub status: Option<Status>,
@@ -269,6 +260,8 @@ tables! {
         pub rpc_error: Option<Template>,
         /// The upstream's own status and shape, scrubbed in place.
         pub keep: bool,
+        /// With `keep`: members that a JSON object gains if it lacks them.
+        pub add: Table<String, Template>,
     }
 
     /// The result of an MCP tool call.
@@ -279,6 +272,16 @@ tables! {
         pub structured: Option<Template>,
         /// False leaves out `isError`.
         pub is_error: Option<bool>,
+    }
+}
+
+/// They are for `errwarden test` to read.
+#[derive(Default)]
+pub struct Tests;
+
+impl FromToml for Tests {
+    fn read(_: &Value, _: &mut Mistakes) -> Option<Self> {
+        Some(Self)
     }
 }
 

@@ -51,7 +51,7 @@ impl Index {
                 needs[rule as usize] |= condition;
                 entries.push(Entry { hash: hash ^ u64::from(condition), next, condition, rule, phrase });
             };
-            items(&when.upstream_code).iter().for_each(|code| add(words::code_hash(&code.0), Phrase::GAP, CODE, 0));
+            items(&when.upstream_code).iter().for_each(|code| add(words::code_hash(code), Phrase::GAP, CODE, 0));
             for condition in [CODE_WORDS, MESSAGE] {
                 for (place, Phrase(hashes)) in (0..).zip(phrases(when, condition)) {
                     add(hashes[0], hashes.get(1).copied().unwrap_or(Phrase::GAP), condition, place);

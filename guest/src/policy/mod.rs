@@ -1,10 +1,12 @@
 //! Policies: the language, and a loaded one.
 
+mod checks;
 mod diagnostic;
 pub(crate) mod file;
 pub(crate) mod index;
 mod load;
 mod pointer;
+mod reading;
 mod review;
 #[cfg(feature = "schema")]
 mod schema;
@@ -98,7 +100,7 @@ pub(crate) struct ToolFacts<'p> {
 impl Policy {
     /// One of the [`SHIPPED`] policies.
     pub fn shipped(name: &str) -> Result<Self, Refusal> {
-        Shipped::named(name).map_err(|diagnostic| Refusal::of(0, vec![diagnostic]))?.policy()
+        Shipped::named(name).map_err(|mistake| Refusal::of(0, vec![mistake.into()]))?.policy()
     }
 
     /// Loads the text of a policy file, followed by that of the file that it extends, and so on.
@@ -181,7 +183,5 @@ fn normalize(file: &mut File) {
         .into_iter()
         .flatten()
         .for_each(List::lower);
-    file.rule.shrink_to_fit();
     file.wording.shrink_to_fit();
-    file.reply.shrink_to_fit();
 }

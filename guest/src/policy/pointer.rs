@@ -2,21 +2,22 @@
 
 use bumpalo::Bump;
 
-use super::values::{Glob, from_scalar};
+use super::reading::{FromText, Mistake};
+use super::values::Glob;
 use crate::json::Json;
-
-from_scalar!(Pointer, Expected);
 
 /// The steps of a JSON pointer, in which `*` stands for any item or member.
 #[derive(PartialEq)]
 pub struct Pointer(Box<[String]>);
 
-impl Pointer {
-    fn parse(text: String) -> Result<Self, &'static str> {
+impl FromText for Pointer {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         let steps = text.strip_prefix('/').ok_or("a JSON pointer starts with `/`")?.split('/');
         Ok(Self(steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect()))
     }
+}
 
+impl Pointer {
     /// Whether it leads from `root` to one of these values.
     pub fn leads(&self, root: Option<Json>, expected: &[Expected]) -> bool {
         root.is_some_and(|root| leads(root, &self.0, expected))
@@ -54,11 +55,13 @@ pub enum Expected {
     Text(Glob),
 }
 
-impl Expected {
-    fn parse(text: String) -> Result<Self, &'static str> {
+impl FromText for Expected {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         if text == "*" { Ok(Self::Something) } else { Glob::parse(text).map(Self::Text) }
     }
+}
 
+impl Expected {
     fn matches(&self, value: Json) -> bool {
         match self {
             Self::Something => value.is_something(),

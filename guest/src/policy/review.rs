@@ -1,10 +1,12 @@
 //! What a policy's author should look at: rules that can never match, and the facts that it asks to be trusted on.
 
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::diagnostic::{Diagnostic, Refusal};
 use super::file::{Rule, When};
 use super::load::{self, is_file_name};
+use super::reading::Mistake;
 use super::shipped::{SHIPPED, Shipped};
 use super::source::{Source, write_meaning};
 use super::values::{List, Set, Statuses, Table};
@@ -30,15 +32,17 @@ pub fn review(texts: &[&str]) -> Result<Review, Refusal> {
     let mut text = texts.first().copied();
     for (place, layer) in policy.layers().enumerate() {
         let Some(source) = text.and_then(|text| Source::new(text).ok()) else { break };
+        let Ok(tree) = source.tree() else { break };
+        let rule_span = |index: usize| {
+            tree.get_ref().get("rule").and_then(|rules| rules.get_ref().get(index)).map_or(0..0, Spanned::span)
+        };
         let rules = &layer.file.rule;
         let dead = (0..rules.len()).filter_map(|index| Some((index, why_dead(&rules[index], &rules[..index])?)));
         for (index, why) in dead.take(MOST_WARNINGS) {
-            let warning = Diagnostic::new("this rule can never match").help(why);
-            review
-                .warnings
-                .push(Diagnostic { file: place as u32, ..source.place(warning, &["rule", &index.to_string()]) });
+            let warning = Mistake::new("this rule can never match", &why);
+            review.warnings.push(Diagnostic { file: place as u32, ..source.place(warning, rule_span(index)) });
         }
-        source.tree().iter().for_each(|tree| collect_facts(tree.get_ref(), "", &mut review.facts));
+        tree.get_ref().as_table().into_iter().for_each(|table| collect_facts(table, "", &mut review.facts));
         text = match layer.file.extend.as_deref() {
             Some(name) if is_file_name(name) => texts.get(place + 1).copied(),
             name => {
@@ -134,10 +138,8 @@ fn collect_facts(table: &DeTable, path: &str, facts: &mut Vec<String>) {
         _ => return,
     };
     if trusted.iter().any(|key| table.contains_key(*key)) {
-        let is_quoted = |key: &str| trusted.contains(&key) || key == "when";
-        let quoted: DeTable = table.clone().into_iter().filter(|(key, _)| is_quoted(key.get_ref())).collect();
         let mut out = Writer::default();
-        write_meaning(&quoted, &mut out);
+        write_meaning(table, &|key| trusted.contains(&key) || key == "when", &mut out);
         facts.push(format!("{} declares {}", if path.is_empty() { "the policy" } else { path }, out.finish()));
     }
     for (key, value) in table {

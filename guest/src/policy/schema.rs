@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use super::file::File;
+use super::file::{File, Tests};
 use super::pointer::{Expected, Pointer};
 use super::template::{Template, Text};
-use super::values::{Bounded, Glob, HeaderName, List, Pattern, Phrase, Scalar, Set, Status, Statuses, Table};
+use super::values::{Bounded, Glob, HeaderName, List, Pattern, Phrase, Set, Status, Statuses, Table};
 
 /// The schema, as indented JSON.
 pub fn schema() -> String {
@@ -68,7 +68,7 @@ schemas! {
         "anyOf": [{ "type": "integer", "minimum": 100, "maximum": 999 }, { "type": "string", "pattern": "^([1-9]xx|none)$" }],
     });
     impl[] Status => |_| json_schema!({ "anyOf": [{ "type": "integer", "minimum": 200, "maximum": 599 }, { "const": "upstream" }] });
-    impl[] Scalar => |_| json_schema!({ "type": ["string", "integer"] });
+    impl[] Tests => |_| json_schema!({ "type": "array", "items": { "type": "object" } });
     impl[] Expected => |_| json_schema!({ "type": ["string", "integer", "boolean"] });
     impl[] Glob => |_| json_schema!({ "type": ["string", "integer"] });
     impl[] HeaderName => |_| json_schema!({ "type": "string" });

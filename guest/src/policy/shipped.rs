@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use super::Policy;
-use super::diagnostic::{Diagnostic, Refusal};
+use super::diagnostic::Refusal;
 use super::load;
-use crate::names::nearest;
+use super::reading::Mistake;
 
 /// A policy that ships inside the engine.
 pub struct Shipped {
@@ -42,11 +42,9 @@ pub static SHIPPED: [Shipped; 7] = [
 ];
 
 impl Shipped {
-    pub(super) fn named(name: &str) -> Result<&'static Self, Diagnostic> {
-        SHIPPED.iter().find(|it| it.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            let meant = nearest(name, SHIPPED.iter().map(|it| it.name)).unwrap_or_default();
-            Diagnostic::new(&format!("unknown policy `{name}`")).help(format!("did you mean `{meant}`?"))
-        })
+    pub(super) fn named(name: &str) -> Result<&'static Self, Mistake> {
+        let found = SHIPPED.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Mistake::unknown("policy", name, &SHIPPED.each_ref().map(|it| it.name)))
     }
 
     /// The policy, ready to decide.

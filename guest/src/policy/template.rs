@@ -1,12 +1,10 @@
 //! Templates: JSON and sentences with `{slots}`.
 
-use std::fmt;
+use toml::de::DeValue;
 
-use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-
-use super::values::{Table, from_scalar};
-use crate::names::{Named, named, nearest};
+use super::reading::{FromText, FromToml, Mistake, Mistakes, Value, scalar};
+use super::values::Table;
+use crate::names::{Named, named};
 
 /// A JSON value with slots in its strings.
 pub enum Template {
@@ -95,11 +93,9 @@ named!(Variable {
     VerifyWith = "verify_with",
 });
 
-from_scalar!(Text);
-
-impl Text {
-    fn parse(text: String) -> Result<Self, String> {
-        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text.as_str());
+impl FromText for Text {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text);
         while let Some((before, after)) = rest.split_once('{') {
             literal.push_str(&before.replace("}}", "}"));
             if let Some(after) = after.strip_prefix('{') {
@@ -119,7 +115,7 @@ impl Text {
 }
 
 impl Filler {
-    fn parse(text: &str) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         let text = text.trim_ascii();
         if let Some(key) = text.strip_prefix("details.") {
             Ok(Self::Detail(key.to_owned()))
@@ -128,46 +124,19 @@ impl Filler {
         } else if let Some(literal) = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
             Ok(Self::Literal(literal.to_owned()))
         } else {
-            Variable::from_name(text).map(Self::Variable).ok_or_else(|| {
-                let meant = nearest(text, Variable::NAMES.iter().copied()).unwrap_or_default();
-                format!("unknown slot `{text}`, expected `{meant}`")
-            })
+            Variable::from_name(text).map(Self::Variable).ok_or_else(|| Mistake::unknown("slot", text, Variable::NAMES))
         }
     }
 }
 
-impl<'de> Deserialize<'de> for Template {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct AnyValue;
-
-        impl<'de> Visitor<'de> for AnyValue {
-            type Value = Template;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a string, a whole number, a boolean, a list or a table")
-            }
-
-            fn visit_str<E: Error>(self, value: &str) -> Result<Template, E> {
-                Text::parse(value.to_owned()).map(Template::Text).map_err(E::custom)
-            }
-
-            fn visit_i64<E: Error>(self, value: i64) -> Result<Template, E> {
-                Ok(Template::Constant(value.to_string()))
-            }
-
-            fn visit_bool<E: Error>(self, value: bool) -> Result<Template, E> {
-                Ok(Template::Constant(value.to_string()))
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Template, A::Error> {
-                std::iter::from_fn(|| input.next_element().transpose()).collect::<Result<_, _>>().map(Template::List)
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, input: A) -> Result<Template, A::Error> {
-                Table::read(input).map(Template::Object)
-            }
+impl FromToml for Template {
+    fn read(value: &Value, mistakes: &mut Mistakes) -> Option<Self> {
+        match (value.get_ref(), scalar(value)) {
+            (DeValue::String(_), _) => Text::read(value, mistakes).map(Self::Text),
+            (DeValue::Array(_), _) => Vec::read(value, mistakes).map(Self::List),
+            (DeValue::Table(_), _) => Table::read(value, mistakes).map(Self::Object),
+            (_, Some(constant)) => Some(Self::Constant(constant.into_owned())),
+            _ => mistakes.expected("a string, a whole number, a boolean, a list or a table", value),
         }
-
-        input.deserialize_any(AnyValue)
     }
 }

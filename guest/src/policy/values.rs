@@ -1,14 +1,11 @@
 //! The values of the policy language. Each is checked as it is read, so that a mistake has a place.
 
-use std::fmt;
 use std::marker::PhantomData;
 
 use bumpalo::Bump;
 use regex_lite::{Regex, RegexBuilder};
-use serde::de::value::{BoolDeserializer, I64Deserializer, StrDeserializer};
-use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
 
+use super::reading::{FromText, FromToml, Mistake, Mistakes, Value, read_all};
 use crate::names::Named;
 use crate::words;
 
@@ -42,43 +39,14 @@ pub fn items<T>(list: &Option<List<T>>) -> &[T] {
     list.as_deref().unwrap_or_default()
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct OneOrMany<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
-            type Value = List<T>;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a value or a list")
+impl<T: FromToml> FromToml for List<T> {
+    fn read(value: &Value, mistakes: &mut Mistakes) -> Option<Self> {
+        match value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| items) {
+            [] => {
+                mistakes.add(value.span(), Mistake::new("this list is empty", "give it an item, or leave the key out"))
             }
-
-            fn visit_str<E: Error>(self, value: &str) -> Result<List<T>, E> {
-                T::deserialize(StrDeserializer::new(value)).map(List::of)
-            }
-
-            fn visit_i64<E: Error>(self, value: i64) -> Result<List<T>, E> {
-                T::deserialize(I64Deserializer::new(value)).map(List::of)
-            }
-
-            fn visit_bool<E: Error>(self, value: bool) -> Result<List<T>, E> {
-                T::deserialize(BoolDeserializer::new(value)).map(List::of)
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<List<T>, A::Error> {
-                let mut items = Vec::with_capacity(input.size_hint().unwrap_or(0));
-                while let Some(item) = input.next_element()? {
-                    items.push(item);
-                }
-                if items.is_empty() {
-                    Err(A::Error::custom("an empty list matches nothing"))
-                } else {
-                    Ok(List(items.into()))
-                }
-            }
+            items => Some(Self(read_all(items, mistakes).into())),
         }
-
-        input.deserialize_any(OneOrMany(PhantomData))
     }
 }
 
@@ -92,33 +60,13 @@ impl<K, V> Default for Table<K, V> {
     }
 }
 
-impl<K, V> Table<K, V> {
-    pub fn read<'de, A: MapAccess<'de>>(mut input: A) -> Result<Self, A::Error>
-    where
-        K: Deserialize<'de>,
-        V: Deserialize<'de>,
-    {
-        std::iter::from_fn(|| input.next_entry().transpose()).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Table<K, V> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct Entries<K, V>(PhantomData<(K, V)>);
-
-        impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Entries<K, V> {
-            type Value = Table<K, V>;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a table")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, input: A) -> Result<Table<K, V>, A::Error> {
-                Table::read(input)
-            }
-        }
-
-        input.deserialize_map(Entries(PhantomData))
+impl<K: FromText, V: FromToml> FromToml for Table<K, V> {
+    fn read(value: &Value, mistakes: &mut Mistakes) -> Option<Self> {
+        let entries = mistakes.table(value)?.iter().filter_map(|(key, value)| {
+            let key = K::parse(key.get_ref()).map_or_else(|mistake| mistakes.add(key.span(), mistake), Some);
+            key.zip(V::read(value, mistakes))
+        });
+        Some(Self(entries.collect()))
     }
 }
 
@@ -145,70 +93,23 @@ impl<T: Named> Set<T> {
     }
 }
 
-impl<'de, T: Named> Deserialize<'de> for Set<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let names = List::<String>::deserialize(input)?;
-        let bit = |name: &String| crate::names::by_name::<T, D::Error>(name).map(|item| Self::of(item).0);
-        names.iter().try_fold(0, |bits, name| Ok(bits | bit(name)?)).map(|bits| Self(bits, PhantomData))
+impl<T: Named> FromToml for Set<T> {
+    fn read(value: &Value, mistakes: &mut Mistakes) -> Option<Self> {
+        Some(Self(List::<T>::read(value, mistakes)?.iter().fold(0, |bits, item| bits | Self::of(*item).0), PhantomData))
     }
 }
-
-/// A string, a whole number or a boolean, as text. Most values of the language are read from one.
-#[derive(PartialEq)]
-pub struct Scalar(pub String);
-
-impl<'de> Deserialize<'de> for Scalar {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct AsText;
-
-        impl Visitor<'_> for AsText {
-            type Value = String;
-
-            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                out.write_str("a string or a whole number")
-            }
-
-            fn visit_str<E: Error>(self, value: &str) -> Result<String, E> {
-                Ok(value.to_owned())
-            }
-
-            fn visit_i64<E: Error>(self, value: i64) -> Result<String, E> {
-                Ok(value.to_string())
-            }
-
-            fn visit_bool<E: Error>(self, value: bool) -> Result<String, E> {
-                Ok(value.to_string())
-            }
-        }
-
-        input.deserialize_any(AsText).map(Self)
-    }
-}
-
-/// Reads a type from a [`Scalar`] through its `parse`, whose error is the diagnostic.
-macro_rules! from_scalar {
-    ($($type:ty),*) => {$(
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                Self::parse($crate::policy::values::Scalar::deserialize(input)?.0).map_err(serde::de::Error::custom)
-            }
-        }
-    )*};
-}
-pub(super) use from_scalar;
-
-from_scalar!(Statuses, Status, Glob, HeaderName, Pattern, Phrase);
 
 /// A number within limits.
 #[derive(Clone, Copy)]
 pub struct Bounded<const LEAST: u32, const MOST: u32>(pub u32);
 
-impl<'de, const LEAST: u32, const MOST: u32> Deserialize<'de> for Bounded<LEAST, MOST> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let number = u32::try_from(i64::deserialize(input)?).ok().filter(|number| (LEAST..=MOST).contains(number));
-        number.map(Self).ok_or_else(|| match LEAST == MOST {
-            true => D::Error::custom(format_args!("this release reads only {LEAST}")),
-            false => D::Error::custom(format_args!("expected a number from {LEAST} to {MOST}")),
+impl<const LEAST: u32, const MOST: u32> FromText for Bounded<LEAST, MOST> {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        text.parse().ok().filter(|number| (LEAST..=MOST).contains(number)).map(Self).ok_or_else(|| {
+            match LEAST == MOST {
+                true => format!("this release reads only {LEAST}").into(),
+                false => format!("expected a number from {LEAST} to {MOST}").into(),
+            }
         })
     }
 }
@@ -217,17 +118,19 @@ impl<'de, const LEAST: u32, const MOST: u32> Deserialize<'de> for Bounded<LEAST,
 #[derive(Clone, Copy, PartialEq)]
 pub struct Statuses(u16, u16);
 
-impl Statuses {
-    fn parse(text: String) -> Result<Self, &'static str> {
+impl FromText for Statuses {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         let class = |digit: &str| digit.parse::<u8>().ok().map(|digit| u16::from(digit) * 100);
         match (text.parse(), text.to_ascii_lowercase().strip_suffix("xx").and_then(class)) {
             (Ok(status @ 100..=999), _) => Ok(Self(status, status)),
             (_, Some(first @ 100..=900)) => Ok(Self(first, first + 99)),
             _ if text == "none" => Ok(Self(0, 0)),
-            _ => Err(r#"expected a status such as `404`, `"5xx"` or `"none"`"#),
+            _ => Err(r#"expected a status such as `404`, `"5xx"` or `"none"`"#.into()),
         }
     }
+}
 
+impl Statuses {
     pub fn contains(self, status: Option<u16>) -> bool {
         (self.0..=self.1).contains(&status.unwrap_or(0))
     }
@@ -244,17 +147,19 @@ pub enum Status {
     Upstream,
 }
 
-impl Status {
-    fn parse(text: String) -> Result<Self, &'static str> {
+impl FromText for Status {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         match text.parse() {
             // These cannot carry a body, and the others are redirects.
-            Ok(204 | 205 | 300..=399) => Err("a reply with this status cannot carry an error"),
+            Ok(204 | 205 | 300..=399) => Err("a reply with this status cannot carry an error".into()),
             Ok(status @ 200..=599) => Ok(Self::Fixed(status)),
             _ if text == "upstream" => Ok(Self::Upstream),
-            _ => Err(r#"expected a status from 200 to 599, or `"upstream"`"#),
+            _ => Err(r#"expected a status from 200 to 599, or `"upstream"`"#.into()),
         }
     }
+}
 
+impl Status {
     pub fn resolve(self, upstream: Option<u16>) -> Option<u16> {
         match self {
             Self::Fixed(status) => Some(status),
@@ -270,11 +175,13 @@ pub struct Glob {
     is_plain: bool,
 }
 
-impl Glob {
-    pub(super) fn parse(text: String) -> Result<Self, &'static str> {
-        Ok(Self { is_plain: !text.contains('*'), text })
+impl FromText for Glob {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        Ok(Self { is_plain: !text.contains('*'), text: text.to_owned() })
     }
+}
 
+impl Glob {
     pub fn matches(&self, text: &str) -> bool {
         if self.is_plain {
             return self.text == text;
@@ -294,25 +201,29 @@ pub fn any_glob(globs: &[Glob], text: Option<&str>) -> bool {
 #[derive(PartialEq)]
 pub struct HeaderName(pub String);
 
-impl HeaderName {
-    fn parse(text: String) -> Result<Self, &'static str> {
-        crate::render::is_header_name(&text).then(|| Self(text.to_ascii_lowercase())).ok_or("this is no header name")
+impl FromText for HeaderName {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        crate::render::is_header_name(text)
+            .then(|| Self(text.to_ascii_lowercase()))
+            .ok_or("this is no header name".into())
     }
 }
 
 /// A regular expression, which takes linear time to search for.
 pub struct Pattern(pub Regex);
 
-impl Pattern {
-    const MAX_COMPILED_BYTES: usize = 32 * 1024;
-
-    fn parse(text: String) -> Result<Self, String> {
-        let regex = RegexBuilder::new(&text).size_limit(Self::MAX_COMPILED_BYTES).build();
+impl FromText for Pattern {
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let regex = RegexBuilder::new(text).size_limit(Self::MAX_COMPILED_BYTES).build();
         match regex.map_err(|error| format!("bad pattern: {error}"))? {
-            regex if regex.is_match("") => Err("bad pattern: it matches the empty text".to_owned()),
+            regex if regex.is_match("") => Err("bad pattern: it matches the empty text".into()),
             regex => Ok(Self(regex)),
         }
     }
+}
+
+impl Pattern {
+    const MAX_COMPILED_BYTES: usize = 32 * 1024;
 }
 
 impl PartialEq for Pattern {
@@ -325,11 +236,8 @@ impl PartialEq for Pattern {
 #[derive(PartialEq)]
 pub struct Phrase(pub Box<[u64]>);
 
-impl Phrase {
-    pub const GAP: u64 = 2;
-    const MAX_GAPS: usize = 3;
-
-    fn parse(text: String) -> Result<Self, &'static str> {
+impl FromText for Phrase {
+    fn parse(text: &str) -> Result<Self, Mistake> {
         let mut hashes = Vec::new();
         for part in text.split('*') {
             let length = hashes.len();
@@ -341,17 +249,22 @@ impl Phrase {
             // The break that ends each part becomes the gap to the next.
             hashes.pop();
             if hashes.len() == length {
-                return Err("a phrase needs words, also on both sides of each `*`");
+                return Err("a phrase needs words, also on both sides of each `*`".into());
             }
             hashes.push(Self::GAP);
         }
         hashes.pop();
         if hashes.contains(&words::OPAQUE) {
-            Err("a phrase cannot match a path or a quoted value, but `*` or a `pattern` can")
+            Err("a phrase cannot match a path or a quoted value, but `*` or a `pattern` can".into())
         } else if text.matches('*').count() > Self::MAX_GAPS {
-            Err("a phrase has at most three `*`")
+            Err("a phrase has at most three `*`".into())
         } else {
             Ok(Self(hashes.into()))
         }
     }
+}
+
+impl Phrase {
+    pub const GAP: u64 = 2;
+    const MAX_GAPS: usize = 3;
 }

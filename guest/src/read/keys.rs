@@ -51,10 +51,11 @@ pub fn role(key: &str) -> Option<Role> {
         Some(match key {
             b"upstreamcode" => Role::Code(0),
             b"code" | b"errorcode" | b"errcode" | b"faultcode" | b"sqlstate" => Role::Code(1),
-            b"errortype" | b"errorname" | b"apicode" | b"declinecode" | b"exceptionname" | b"exctype" => Role::Code(3),
+            b"errortype" | b"errorsummary" | b"errorname" | b"apicode" | b"declinecode" | b"exceptionname"
+            | b"exctype" => Role::Code(3),
             b"category" | b"subcategory" | b"errorsubcode" | b"policyname" | b"quotaid" | b"issue" => Role::Code(5),
             b"message" | b"msg" | b"errormessage" | b"errormsg" | b"errmsg" | b"faultstring" => Role::Message(1),
-            b"detail" | b"errordescription" | b"errorsummary" | b"errortext" | b"errorinfo" => Role::Message(1),
+            b"detail" | b"errordescription" | b"errortext" | b"errorinfo" | b"info" => Role::Message(1),
             b"description" | b"developermessage" | b"usermessage" | b"longmessage" | b"statusmessage" => {
                 Role::Message(2)
             }

@@ -115,6 +115,10 @@ fn quoted_code<'a>(before: Word, word: Word<'a>, after: Word, rest: &str) -> Opt
     }
     let is_introduced =
         is_one_of!(before, "error" | "code" | "status" | "reason" | "occurred" | "errorcode" | "error_code");
+    let is_bracketed = name.contains('_')
+        && name.bytes().all(|it| !it.is_ascii_lowercase())
+        && before.hash == words::BREAK
+        && rest.starts_with([')', ']']);
     let is_grpc = || before.text.parse().is_ok_and(|number: usize| GRPC_CODES.get(number) == Some(&name));
     let is_rpc = is_introduced && word.text.starts_with("-32");
     let has_hump = || name.as_bytes().windows(2).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
@@ -122,7 +126,8 @@ fn quoted_code<'a>(before: Word, word: Word<'a>, after: Word, rest: &str) -> Opt
         rest.is_empty() || rest.starts_with([':', ')', ']', ',', '.', '\n']) || is_one_of!(after, "desc");
     let is_identifier = || name.contains('_') || has_hump() || is_one_of!(after, "desc") || GRPC_CODES.contains(&name);
     let is_placed = (is_introduced || before.hash == words::BREAK && word.at < 2) && stands_alone;
-    (is_rpc || is_one_of!(before, "sqlstate") || is_placed && is_identifier() || is_grpc()).then_some(name)
+    (is_rpc || is_bracketed || is_one_of!(before, "sqlstate") || is_placed && is_identifier() || is_grpc())
+        .then_some(name)
 }
 
 /// The first object in `text`, if it looks like an error and not like the caller's input.

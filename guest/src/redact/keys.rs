@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use errwarden_sensitive::{Kind, Kinds, key_kind};
+use errwarden_sensitive::{Kind, Kinds, field_kind, key_kind};
 
 use crate::json::{Json, Member};
 use crate::policy::Policy;
@@ -15,8 +15,8 @@ pub type Label = (Kind, &'static str);
 pub struct Keys<'a> {
     policy: &'a Policy,
     object: Json<'a>,
-    /// What the field is that this object speaks of, as in `{"field": "password", "value": …}`.
-    subject: OnceCell<Option<Label>>,
+    /// The field that this object speaks of, as in `{"field": "password", "value": …}`.
+    subject: OnceCell<Option<&'a str>>,
 }
 
 impl<'a> Keys<'a> {
@@ -32,32 +32,40 @@ impl<'a> Keys<'a> {
             )
             .then_some(())
         };
-        let label = match by_name(member.key, self.policy) {
-            None => folded(member.key, holds_value).and_then(|()| *self.subject.get_or_init(|| self.find_subject())),
+        let name = if folded(member.key, holds_value).is_some() {
+            *self.subject.get_or_init(|| self.find_subject())
+        } else {
+            None
+        };
+        let label = match by_name(name.unwrap_or(member.key), member.value, self.policy) {
             Some((Kind::Credential | Kind::Personal, _)) if is_complaint(member.value) => None,
             label => label,
         };
         label.filter(|(kind, _)| hidden.contains(*kind))
     }
 
-    fn find_subject(&self) -> Option<Label> {
+    fn find_subject(&self) -> Option<&'a str> {
         let names = |key: &str| {
             matches!(key, "field" | "name" | "Name" | "key" | "Key" | "param" | "property" | "path" | "loc" | "pointer")
         };
         self.object.entries().filter(|member| names(member.key)).find_map(|member| {
             let name = member.value.items().last().unwrap_or(member.value).as_str()?;
-            by_name(name.rsplit(['.', '/']).next()?, self.policy)
+            name.rsplit(['.', '/']).next()
         })
     }
 }
 
-pub fn by_name(key: &str, policy: &Policy) -> Option<Label> {
+fn by_name(key: &str, value: Json, policy: &Policy) -> Option<Label> {
     let mut own = policy.all(|file| &file.redact.keys).peekable();
     let is_own = own.peek().is_some() && {
         let key = key.to_ascii_lowercase();
         own.any(|glob| glob.matches(&key))
     };
-    if is_own { Some((Kind::Credential, "key")) } else { key_kind(key) }
+    if is_own {
+        Some((Kind::Credential, "key"))
+    } else {
+        value.as_str().map_or_else(|| key_kind(key), |text| field_kind(key, text))
+    }
 }
 
 /// `{"password": ["is too short"]}` is about a password, and holds none.

@@ -89,7 +89,8 @@ impl Renderer<'_, '_> {
 
     fn body(&mut self, template: &ReplyTemplate) -> String {
         if template.keep {
-            return original::body(self.circumstances.reply, self.scrubber, self.reach, self.hidden);
+            let body = original::body(self.circumstances.reply, self.scrubber, self.reach, self.hidden);
+            return self.with_added(body, &template.add.0);
         }
         let mut out = Writer::with_capacity(1024);
         if let Some(body) = &template.body {
@@ -105,6 +106,20 @@ impl Renderer<'_, '_> {
             template.tool_result.iter().for_each(|result| self.write_tool_result(result, out.key("result")));
         });
         out.finish()
+    }
+
+    fn with_added(&self, mut body: String, members: &[(String, Template)]) -> String {
+        let reply = self.circumstances.reply;
+        let object = reply.document.filter(|it| it.is_whole() && it.root.is_object() && reply.event.is_none());
+        let (Some(object), Some(end)) = (object.map(|it| it.root), body.rfind('}')) else { return body };
+        let mut out = Writer::default();
+        for (key, value) in members.iter().filter(|(key, _)| object.get(key).is_none()) {
+            self.slots.write_member(key, value, members, &mut out);
+        }
+        if out.len() > 0 {
+            body.insert_str(end, &[if object.is_something() { "," } else { "" }, &out.finish()].concat());
+        }
+        body
     }
 
     fn write_or_empty(&self, template: &Template, out: &mut Writer) {

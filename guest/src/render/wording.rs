@@ -67,13 +67,14 @@ impl<'c, 'a> Circumstances<'c, 'a> {
             && Set::allows(when.effect, self.effect)
             && Set::allows(when.caller, if reply.mcp.is_some() { Caller::Mcp } else { Caller::Http })
             && when.for_caller.is_none_or(|wanted| wanted == self.is_for_caller)
+            && when.has_code.is_none_or(|wanted| wanted == self.upstream_code.is_some())
             && when.steers.is_none_or(|wanted| wanted == reply.steers(self.rpc_code))
             && when.has_output_schema.is_none_or(|wanted| wanted == has_schema())
             && when.status.as_ref().is_none_or(|statuses| statuses.iter().any(|it| it.contains(self.status)))
             && when
                 .upstream_code
                 .as_ref()
-                .is_none_or(|codes| codes.iter().any(|it| Some(it.0.as_str()) == self.upstream_code))
+                .is_none_or(|codes| codes.iter().any(|it| Some(it.as_str()) == self.upstream_code))
             && when.rule.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule == self.rule))
             && when.role.as_ref().is_none_or(|roles| roles.iter().any(|role| context.roles.contains(role)))
             && when.tool.as_ref().is_none_or(|names| any_glob(names, reply.tool_name()))

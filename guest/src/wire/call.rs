@@ -101,7 +101,7 @@ fn failure(object: Json, it: &mut Failure) -> Parsed<()> {
     record!(members(object)?, value,
         "status" => it.status = Some(status(value)?),
         "headers" => it.headers = headers(value)?,
-        "body" => it.body = value.as_str().unwrap_or(value.raw()).into(),
+        "body" => it.body = body(value)?,
         "body_base64" => it.body = base64(value)?,
         "transport" => it.transport = Some(name(value)?),
         "exception" => it.exception = Some(exception(value)?),
@@ -189,6 +189,16 @@ fn headers(object: Json) -> Parsed<Headers> {
 
 fn members(object: Json) -> Parsed<impl Iterator<Item = Member>> {
     object.is_object().then(|| object.members().iter().copied()).ok_or_else(|| InvalidCall::expected("an object"))
+}
+
+/// A JSON value stands for its own text.
+fn body(value: Json) -> Parsed<Vec<u8>> {
+    let is_value = || value.as_text().is_none_or(json::is_valid);
+    value
+        .as_str()
+        .or_else(|| is_value().then_some(value.raw()))
+        .map(Vec::from)
+        .ok_or_else(|| InvalidCall::expected("a JSON value"))
 }
 
 fn id(value: Json) -> Parsed<String> {

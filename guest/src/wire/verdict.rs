@@ -64,7 +64,7 @@ pub fn write_envelope(out: &mut Writer, envelope: &Envelope) {
 /// A name that repeats gets a list, since `Set-Cookie` values cannot be joined.
 fn write_headers(out: &mut Writer, headers: &[(String, String)]) {
     let mut sorted: Vec<_> = headers.iter().collect();
-    sorted.sort_by(|one, other| one.0.cmp(&other.0));
+    sorted.sort_unstable_by_key(|header| (&header.0, std::ptr::from_ref(*header)));
     out.object(|out| {
         for same_name in sorted.chunk_by(|one, other| one.0 == other.0) {
             match same_name {
