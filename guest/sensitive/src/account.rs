@@ -22,7 +22,10 @@ pub fn arn(scan: &mut Scan, arn: Word) -> Option<()> {
 pub fn number(scan: &mut Scan, word: Word) -> Option<()> {
     static ACCOUNTS: Words = words!("account accounts accountid awsaccountid acct aws owner ownerid principal iam");
     static PROJECTS: Words = words!("project projects projectnumber consumer");
-    let end = word.start.run(11, 13, DIGIT).filter(|&end| end.at == word.end.at || end.any_of(&[".dkr.", "-compute"]).is_some())?;
+    let end = word
+        .start
+        .run(11, 13, DIGIT)
+        .filter(|&end| end.at == word.end.at || end.any_of(&[".dkr.", "-compute"]).is_some())?;
     let is_called = |names: &Words| word.start.previous_words(2).any(|word| names.has(word));
     let is_in_url = word.start.comes_after(".amazonaws.com/") || end.at < word.end.at;
     end.only_if(end.at - word.start.at == 12 && (is_in_url || is_called(&ACCOUNTS)) || is_called(&PROJECTS))?;

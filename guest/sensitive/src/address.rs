@@ -11,7 +11,8 @@ use crate::{Kind, host};
 pub fn v4(scan: &mut Scan, word: Word) -> Option<()> {
     static VERSIONS: Words = words!("version versions ver v release build firmware section clause oid upgrade");
     let end = (0..3).try_fold(word.start, |octet, _| octet.run(1, 3, DIGIT)?.literal("."))?.run(1, 3, DIGIT)?;
-    let place = Word { end: end.only_if(end.at == word.end.at || end.peek() == b'-' && end.step(1).sees(DIGIT))?, ..word };
+    let place =
+        Word { end: end.only_if(end.at == word.end.at || end.peek() == b'-' && end.step(1).sees(DIGIT))?, ..word };
     let address: Ipv4Addr = str::from_utf8(place.text()).ok()?.parse().ok()?;
     let is_version = VERSIONS.has(word.start.previous_word().text()) || word.start.comes_after("==");
     // The private ranges themselves are public knowledge.
@@ -53,7 +54,8 @@ pub fn v6(scan: &mut Scan, start: Cursor) -> Option<()> {
 
 /// A public address that the words before it give to whoever made a request.
 fn client(scan: &mut Scan, place: Word, is_plausible: bool) -> Option<()> {
-    static CLIENTS: Words = words!("ip ips clientip ipaddress remoteaddr client remote peer caller visitor forwarded addr");
+    static CLIENTS: Words =
+        words!("ip ips clientip ipaddress remoteaddr client remote peer caller visitor forwarded addr");
     static PREPOSITIONS: Words = words!("from for by address host source origin");
     let is_client = place.start.previous_words(4).any(|word| CLIENTS.has(word))
         || PREPOSITIONS.has(place.start.previous_word().text())

@@ -18,7 +18,9 @@ static PUBLIC_ZONES: Words<128> = words!(
      invalid pro name tools systems services network digital email link live team work chat google aws microsoft"
 );
 /// How packages, modules and settings files begin.
-static NOT_HOSTS: Words = words!("com org java javax jdk sun io android kotlin env threading settings config self this");
+static NOT_HOSTS: Words = words!(
+    "com org java javax jdk sun io android kotlin env threading settings config self this user item options params"
+);
 
 /// Domains under which a cloud names its customers' databases, caches and machines.
 const CLOUD_ZONES: [&str; 20] = [
@@ -63,12 +65,22 @@ pub fn announced(scan: &mut Scan, cue: Word) -> Option<()> {
     if cue.is("localhost") {
         return hide(scan, cue, port(cue.end).is_some() || spelt_port(cue.end).is_some());
     }
+    if cue.is("port") {
+        // curl's "connect to vault port 8200".
+        let end = cue.start.step_back(1);
+        return named(
+            scan,
+            Some(end.back_up_to(64, DOTTED)).filter(|it| it.comes_after("connect to "))?,
+            spelt_port(end).is_some(),
+        );
+    }
     if cue.is("server") {
         // A bare "server x" is more often an MCP or chat server, which the caller names.
         return named(scan, cue.end.any_of(&["=", " at \"", " on '"])?, true);
     }
     let name = cue.end.literal(" ")?.word(DOTTED);
-    let is_resolver = !cue.is("lookup") || name.end.starts_with(": no such host") || name.end.literal(" on ")?.sees(DIGIT);
+    let is_resolver =
+        !cue.is("lookup") || name.end.starts_with(": no such host") || name.end.literal(" on ")?.sees(DIGIT);
     named(scan, name.start.only_if(is_resolver)?, true)
 }
 
@@ -90,7 +102,8 @@ pub fn is_internal(name: &[u8]) -> bool {
     let is_single_label = || LABEL.all(name) && !is_common_word(name) && !is_template(name) && !is_uuid(name);
     let zone = last_label(name);
     let is_namespace = || DOTTED.all(name) && (LIKELY_ZONES.has(zone) || zone.contains(&b'-'));
-    name.len() > 1 && LETTER.has(name[0]) && (is_single_label() || zone.len() < name.len() && is_namespace()) || is_private_name(name)
+    name.len() > 1 && LETTER.has(name[0]) && (is_single_label() || zone.len() < name.len() && is_namespace())
+        || is_private_name(name)
 }
 
 fn is_private_name(name: &[u8]) -> bool {
@@ -100,7 +113,8 @@ fn is_private_name(name: &[u8]) -> bool {
         return Cursor::new(name, 0).any_of(&["ip-10-", "ip-172-", "ip-192-168-"]).is_some();
     };
     if is_public_zone(zone) || zone == b"arpa" {
-        let is_marked = PRIVATE_LABELS.has(first) && labels.clone().next().is_some() || labels.rev().skip(1).any(|it| PRIVATE_LABELS.has(it));
+        let is_marked = PRIVATE_LABELS.has(first) && labels.clone().next().is_some()
+            || labels.rev().skip(1).any(|it| PRIVATE_LABELS.has(it));
         return is_marked && !NOT_HOSTS.has(first) || CLOUD_ZONES.iter().any(|zone| name.ends_with(zone.as_bytes()));
     }
     PRIVATE_ZONES.has(zone) && !NOT_HOSTS.has(first) && DOTTED.all(name) && (LOWER.all(zone) || !LOWER.any(name))
@@ -126,12 +140,16 @@ fn has_service_port(name: Word) -> bool {
          8200 8443 8500 8888 9042 9090 9092 9093 9200 9300 11211 11434 26257 27017 50051"
     );
     static COUNTERS: Words = words!("port code id line status error errno limit max min size count total pid offset");
-    static CONNECTING: Words = words!("tcp connect connecting connection dial upstream reach econnrefused etimedout");
-    let Some(end) = port(name.end).filter(|end| !end.sees(LABEL) && !name.start.follows(const { &Class::of("/:") })) else {
+    static CONNECTING: Words =
+        words!("tcp connect connecting connection dial upstream reach refused known econnrefused etimedout");
+    let Some(end) = port(name.end).filter(|end| !end.sees(LABEL) && !name.start.follows(const { &Class::of("/:") }))
+    else {
         return false;
     };
     let is_connecting = || name.start.previous_words(2).any(|word| CONNECTING.has(word));
-    !UPPER.any(name.text()) && !COUNTERS.has(name.text()) && (SERVICE_PORTS.has(name.end.step(1).to(end)) || is_connecting())
+    !UPPER.any(name.text())
+        && !COUNTERS.has(name.text())
+        && (SERVICE_PORTS.has(name.end.step(1).to(end)) || is_connecting())
 }
 
 fn hide(scan: &mut Scan, name: Word, is_internal: bool) -> Option<()> {

@@ -1,8 +1,8 @@
 //! What the name of a field, header, flag or variable says about its value.
 
 use crate::Kind;
-use crate::text::class::{ALNUM, DIGIT, LETTER, LOWER, UPPER};
-use crate::text::{Cursor, Lexicon, Word, Words, words};
+use crate::text::class::{LOWER, UPPER};
+use crate::text::{Lexicon, Words, words};
 
 /// What a name promises.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,17 +64,26 @@ enum Head {
     After(&'static Words<128>, Role, Option<Role>),
     /// Only as the whole name.
     Alone(Role),
-    /// Says in what form the value is, so the word before it decides.
+    /// Says in what form the value is, so the word before it decides. `b` and `base` are left of `b64` and `base64`.
     Form,
 }
 
 static HEADS: Lexicon<Head, 512> = Lexicon::new(&[
     (Head::Always(Role::Password), "password passwords passwd passphrase passcode pwd pw pgpassword sshpass mnemonic"),
     (Head::Always(Role::Password), "passwort kennwort senha contrasena passe wachtwoord requirepass bindpw storepass"),
-    (Head::Always(Role::Token), "secret token jwt apikey apitoken apisecret accesskey secretkey privatekey authkey psk"),
-    (Head::Always(Role::Token), "accesstoken authtoken refreshtoken idtoken sessiontoken clientsecret appsecret hapikey"),
+    (
+        Head::Always(Role::Token),
+        "secret token jwt apikey apitoken apisecret accesskey secretkey privatekey authkey psk",
+    ),
+    (
+        Head::Always(Role::Token),
+        "accesstoken authtoken refreshtoken idtoken sessiontoken clientsecret appsecret hapikey",
+    ),
     (Head::Always(Role::Token), "credential credentials creds jsessionid phpsessid sessid dockerconfigjson csrftoken"),
-    (Head::Always(Role::Doubtful), "sig signature hmac auth appid appkey bearer pat assertion verifier sas secrets salt"),
+    (
+        Head::Always(Role::Doubtful),
+        "sig signature hmac auth appid appkey bearer pat assertion verifier sas secrets salt",
+    ),
     (Head::Always(Role::Doubtful), "sessionid samlresponse"),
     (Head::Always(Role::QueryOnly), "session sid ticket"),
     (Head::Always(Role::Authorization), "authorization"),
@@ -90,8 +99,14 @@ static HEADS: Lexicon<Head, 512> = Lexicon::new(&[
     (Head::After(&KEY_OWNERS, Role::Token, Some(Role::Doubtful)), "key"),
     (Head::After(&PASS_OWNERS, Role::Password, Some(Role::Doubtful)), "pass"),
     (Head::After(&words!("seed recovery secret pass"), Role::Password, None), "phrase"),
-    (Head::After(&words!("security verification recovery backup mfa otp pin"), Role::Pin, Some(Role::QueryOnly)), "code"),
-    (Head::After(&words!("card cc security ssn passport insurance license licence"), Role::Identity, None), "number no"),
+    (
+        Head::After(&words!("security verification recovery backup mfa otp pin"), Role::Pin, Some(Role::QueryOnly)),
+        "code",
+    ),
+    (
+        Head::After(&words!("card cc security ssn passport insurance ni license licence"), Role::Identity, None),
+        "number no",
+    ),
     (Head::After(&words!("national tax taxpayer"), Role::Identity, None), "id"),
     (Head::After(&words!("first last full given family middle maiden holder"), Role::Person, None), "name"),
     (Head::After(&words!("street home billing shipping postal mailing"), Role::Person, None), "address"),
@@ -101,7 +116,7 @@ static HEADS: Lexicon<Head, 512> = Lexicon::new(&[
     (Head::After(&words!("stack back exception error"), Role::Trace, None), "trace frames"),
     (Head::After(&words!("error err exception call cause original"), Role::Trace, None), "stack"),
     (Head::After(&words!("sql"), Role::Sql, None), "query statement params parameters bindings"),
-    (Head::Form, "value hash digest confirmation confirm b64 base64 pem plain plaintext raw string str data header"),
+    (Head::Form, "value hash digest confirmation confirm b base pem plain plaintext raw string str data header"),
     (Head::Form, "encrypted hex json text prod production live dev test staging old new"),
 ]);
 
@@ -119,78 +134,60 @@ static HARMLESS: Words<256> = words!(
     "page next prev previous continuation pagination cursor sync delta skip resume idempotency idempotent request max
      min per num unexpected eos bos pad stop start end cancellation change lock concurrency sort partition primary
      foreign unique duplicate dup object cache row range hash issue project public publishable routing lookup dedup
-     group map kms has is requires require needs use allow with without show include same function method type error
+     group map kms same function method type error
      status response reason"
 );
 
 /// The role of a name. `word_before` is asked for the qualifier of a one-word name, as in "API key".
 pub fn role<'a>(name: &'a [u8], word_before: impl Fn() -> &'a [u8]) -> Option<Role> {
-    let mut head = last_word(Cursor::new(name, name.len()));
-    let mut meaning = HEADS.get(head.text());
-    for _ in 0..2 {
-        if let Some(Head::Form) = meaning {
-            head = last_word(head.start);
-            meaning = HEADS.get(head.text());
+    let (mut rest, mut head) = last_word(name);
+    let meaning = loop {
+        match HEADS.get(head) {
+            Some(Head::Form) => (rest, head) = last_word(rest),
+            Some(meaning) => break meaning,
+            None => return run_together(head),
         }
-    }
-    let Some(meaning) = meaning else { return run_together(head.text(), name) };
-    let own_qualifier = last_word(head.start);
-    let is_alone = own_qualifier.len() == 0;
-    let qualifier = if is_alone { word_before() } else { own_qualifier.text() };
+    };
+    let own_qualifier = last_word(rest).1;
+    let is_alone = own_qualifier.is_empty();
+    let qualifier = if is_alone { word_before() } else { own_qualifier };
+    let is = |word: &[u8], known: &str| word.eq_ignore_ascii_case(known.as_bytes());
     let role = match meaning {
         Head::Always(role) => role,
         Head::After(qualifiers, role, _) if qualifiers.has(qualifier) => role,
         Head::After(_, _, Some(role)) => role,
-        Head::After(..) if is_alone && head.is("stack") => Role::Trace,
-        Head::After(..) if head.is("number") => return numbered(own_qualifier),
-        Head::After(..) if head.is("id") && own_qualifier.is("key") => Role::Doubtful,
-        Head::Alone(role) if is_alone || own_qualifier.is("card") => role,
+        _ if is(head, "stack") && is_alone => Role::Trace,
+        _ if is(head, "number") && NUMBER_OWNERS.has(qualifier) => Role::Contact,
+        Head::Alone(role) if is_alone || is(own_qualifier, "card") => role,
         _ => return None,
     };
-    let is_harmless = match role {
-        // "Log in with token ..." holds a token, and the flag `with_token` does not.
-        _ if is_alone && FLAG_VERBS.has(qualifier) => false,
-        Role::Token | Role::Doubtful | Role::QueryOnly => HARMLESS.has(qualifier),
-        _ => !is_alone && FLAG_VERBS.has(qualifier),
-    };
-    (!is_harmless).then_some(role)
+    // "Log in with token ..." holds a token, and the flag `with_token` does not.
+    let is_flag = FLAG_VERBS.has(own_qualifier);
+    let is_harmless = matches!(role, Role::Token | Role::Doubtful | Role::QueryOnly) && HARMLESS.has(qualifier);
+    (!is_flag && !is_harmless).then_some(role)
 }
 
 static FLAG_VERBS: Words = words!("has is requires require needs use allow with without show include");
-
-fn numbered(qualifier: Word) -> Option<Role> {
-    static PERSONAL: Words = words!("phone mobile telephone contact fax account routing");
-    PERSONAL.has(qualifier.text()).then_some(Role::Contact)
-}
+static NUMBER_OWNERS: Words = words!("phone mobile telephone contact fax account routing");
 
 /// Names whose words nothing separates, such as `dbpassword`.
-fn run_together(head: &[u8], name: &[u8]) -> Option<Role> {
-    let ends_with = |text: &[u8], end: &[u8]| text.len() > end.len() && text[text.len() - end.len()..].eq_ignore_ascii_case(end);
-    match head.last()?.to_ascii_lowercase() {
-        b'd' if ends_with(head, b"password") || ends_with(head, b"passwd") => Some(Role::Password),
-        b't' if ends_with(head, b"secret") => Some(Role::Token),
-        b'y' if ends_with(head, b"apikey") => Some(Role::Token),
-        b'e' if ends_with(name, b"_key_base") => Some(Role::Token),
+fn run_together(name: &[u8]) -> Option<Role> {
+    let ends_with = |end: &[u8]| name.len() > end.len() && name[name.len() - end.len()..].eq_ignore_ascii_case(end);
+    match name.last()?.to_ascii_lowercase() {
+        b'd' if ends_with(b"password") || ends_with(b"passwd") => Some(Role::Password),
+        b't' | b'y' if ends_with(b"secret") || ends_with(b"apikey") => Some(Role::Token),
         _ => None,
     }
 }
 
-/// The word before `end` in a name of any casing, leaving out separators and digits.
-fn last_word(end: Cursor<'_>) -> Word<'_> {
-    let mut end = end;
-    while end.at > 0 && !end.follows(ALNUM) {
-        end = end.step_back(1);
-    }
-    if !end.comes_after("64") {
-        end = end.back_up_to(4, DIGIT);
-        end = end.step_back(usize::from(!end.follows(LETTER)));
-    }
-    let letters = end.back_up_to(2, DIGIT);
-    let start = match letters.follows(LOWER) {
-        true => letters.back_up_to(32, LOWER).back_up_to(1, UPPER),
-        false => letters.back_up_to(32, UPPER),
+/// Splits the last word off a name of any casing, leaving out separators and digits.
+fn last_word(name: &[u8]) -> (&[u8], &[u8]) {
+    let name = &name[..name.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |last| last + 1)];
+    let length = match LOWER.trailing(name) {
+        0 => UPPER.trailing(name),
+        lowercase => lowercase + usize::from(name[..name.len() - lowercase].last().is_some_and(u8::is_ascii_uppercase)),
     };
-    Word { start, end }
+    name.split_at(name.len() - length)
 }
 
 /// The role of a name whose start was cut off, as in pydantic's `{'a': 'b...sword': 'x'}`.

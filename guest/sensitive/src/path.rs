@@ -20,8 +20,14 @@ enum Root {
 
 static ROOTS: Lexicon<Root, 256> = Lexicon::new(&[
     (Root::System, "etc usr var opt srv mnt tmp proc sbin lib64 nix rustc volumes cygdrive nfs efs"),
-    (Root::Shared, "home root app apps data media code src go lib bin dev run sys boot snap private library build builds"),
-    (Root::Shared, "workspace workspaces work storage config conf secrets vault logs log www uploads backup backups cache"),
+    (
+        Root::Shared,
+        "home root app apps data media code src go lib bin dev run sys boot snap private library build builds",
+    ),
+    (
+        Root::Shared,
+        "workspace workspaces work storage config conf secrets vault logs log www uploads backup backups cache",
+    ),
     (Root::Shared, "applications system project repo runner scratch share shared export certs keys deploy function"),
     (Root::Api, "api v1 v2 v3 rest graphql repos static assets docs .well-known wp-json wp-admin"),
 ]);
@@ -34,15 +40,25 @@ enum Extension {
 }
 
 static EXTENSIONS: Lexicon<Extension, 256> = Lexicon::new(&[
-    (Extension::Private, "py pyc rb go rs java kt scala class jar war cs dll exe so dylib s c cc cpp h ts tsx jsx mjs cjs"),
+    (
+        Extension::Private,
+        "py pyc rb go rs java kt scala class jar war cs dll exe so dylib s c cc cpp h ts tsx jsx mjs cjs",
+    ),
     (Extension::Private, "pl pm ex exs erl lua swift sh env ini conf cfg toml properties pem key crt p12 pfx jks sock"),
     (Extension::Private, "db sqlite sqlite3 log pid lock tmp bak sql parquet pkl hbs erb ejs tpl j2"),
-    (Extension::Served, "js php json jsonl yaml yml xml html htm css txt md csv tsv pdf png jpg jpeg gif svg webp zip gz"),
+    (
+        Extension::Served,
+        "js php json jsonl yaml yml xml html htm css txt md csv tsv pdf png jpg jpeg gif svg webp zip gz",
+    ),
     (Extension::Served, "tar tgz xls xlsx doc docx pptx mp3 mp4 wav bin dat"),
 ]);
 
-static TELLING_FOLDERS: Words =
-    words!("node_modules site-packages dist-packages __pycache__ public_html htdocs venv .venv .ssh .aws .config .cache .git .env");
+static TELLING_FOLDERS: Words = words!(
+    "node_modules site-packages dist-packages __pycache__ public_html htdocs venv .venv .ssh .aws .config .cache .git .env"
+);
+
+static SERVER_FOLDERS: Words =
+    words!("storage logs log src lib tmp dist vendor cache secrets tenants var bin releases");
 
 static FILE_WORDS: Words<128> = words!(
     "enoent eacces eperm eisdir enotdir eexist erofs enospc errno filenotfounderror filenotfoundexception
@@ -92,23 +108,39 @@ fn is_absolute_file(path: Word) -> bool {
     let depth = path.text().split(|&byte| byte == b'/').filter(|segment| !segment.is_empty()).count();
     let root = ROOTS.get(first.text());
     let previous = path.start.previous_word().text();
-    let is_request = ROUTE_WORDS.has(previous) || path.end.starts_with(" HTTP/") || path.end.starts_with("/{") || path.end.starts_with("/:");
-    if is_request || root == Some(Root::Api) {
+    let is_request = ROUTE_WORDS.has(previous)
+        || path.end.starts_with(" HTTP/")
+        || path.end.starts_with("/{")
+        || path.end.starts_with("/:");
+    let is_pointer = first.is("data") && (second.is("attributes") || second.is("relationships"));
+    if is_request || is_pointer || root == Some(Root::Api) {
         return root == Some(Root::System) && depth > 2;
     }
     // SCIM has `/Users/{id}`.
-    let is_home = first.text() == b"Users" && second.start.sees(LETTER) && !is_opaque(second.text()) || first.is("home") && depth > 2;
+    let is_home = first.text() == b"Users" && second.start.sees(LETTER) && !is_opaque(second.text())
+        || (first.is("home") || first.is("root")) && depth > 2;
+    let is_nested = root == Some(Root::Shared) && depth > 2 && SERVER_FOLDERS.has(second.text());
     let has_line = path.end.before().is_ascii_digit() && path.text().contains(&b':');
     let is_called_file = || {
-        static VERBS: Words = words!("file open folder exec");
-        VERBS.has(previous) && root.is_some()
-            || path.end.skip_up_to(3, const { &QUOTE.plus(": ") }).any_of(&["permission denied", "Permission denied"]).is_some()
+        static VERBS: Words = words!("file folder open exec write writing read reading save mount load loading");
+        root.is_some() && path.start.previous_words(2).any(|word| VERBS.has(word))
+            || path
+                .end
+                .skip_up_to(3, const { &QUOTE.plus(": ") })
+                .any_of(&["permission denied", "Permission denied"])
+                .is_some()
             || [path.start, path.end].iter().any(|edge| edge.words_around(64).any(|word| FILE_WORDS.has(word)))
     };
     match (root, extension(path.text())) {
         (Some(Root::System), _) => depth > 1 || is_called_file(),
         (Some(Root::Shared), Some(_)) | (_, Some(Extension::Private)) => true,
-        _ => is_home || has_line || is_in_telling_folder(path) || (depth > 1 || root.is_some()) && is_called_file(),
+        _ => {
+            is_home
+                || is_nested
+                || has_line
+                || is_in_telling_folder(path)
+                || (depth > 1 || root.is_some()) && is_called_file()
+        }
     }
 }
 
@@ -122,7 +154,11 @@ pub fn drive(scan: &mut Scan, colon: Cursor) -> Option<()> {
     separator.only_if(matches!(separator.peek(), b'\\' | b'/') && start.sees(LETTER) && !start.follows(ALNUM))?;
     let first = separator.skip_up_to(8, const { &Class::of("\\") }).optional("/");
     // `a:\n` is a label and an escaped line break.
-    first.only_if(start.at >= scan.read.path && first.sees(SEGMENT) && (start.sees(UPPER) || first.word(SEGMENT).end.peek() == b'\\'))?;
+    first.only_if(
+        start.at >= scan.read.path
+            && first.sees(SEGMENT)
+            && (start.sees(UPPER) || first.word(SEGMENT).end.peek() == b'\\'),
+    )?;
     hide(scan, start, extent(start, separator))
 }
 
@@ -160,7 +196,9 @@ fn extent<'a>(start: Cursor<'a>, separator: Cursor<'a>) -> Cursor<'a> {
     let is_quoted = start.follows(QUOTE);
     let mut end = separator;
     while let Some(segment) = end.some(separators) {
-        if !segment.sees(SEGMENT) && !segment.starts_with("[") && !segment.starts_with("(") || segment.marker().is_some() {
+        if !segment.sees(SEGMENT) && !segment.starts_with("[") && !segment.starts_with("(")
+            || segment.marker().is_some()
+        {
             return if end.peek() == b'/' && !matches!(segment.peek(), b'{' | b':') { segment } else { end };
         }
         end = segment.bracketed(40).unwrap_or(segment).skip(SEGMENT);
@@ -178,7 +216,12 @@ fn extent<'a>(start: Cursor<'a>, separator: Cursor<'a>) -> Cursor<'a> {
 }
 
 /// The end of a name with spaces in it, if the words after its first lead to a separator, extension or closing quote.
-fn past_spaces<'a>(name: Cursor<'a>, first_end: Cursor<'a>, separators: &Class, quote: Option<u8>) -> Option<Cursor<'a>> {
+fn past_spaces<'a>(
+    name: Cursor<'a>,
+    first_end: Cursor<'a>,
+    separators: &Class,
+    quote: Option<u8>,
+) -> Option<Cursor<'a>> {
     const WORD: &Class = &SEGMENT.plus("()");
     let mut end = first_end.only_if(extension(name.to(first_end)).is_none() && !first_end.follows(TRAILING))?;
     for _ in 0..5 {
@@ -195,7 +238,9 @@ fn past_spaces<'a>(name: Cursor<'a>, first_end: Cursor<'a>, separators: &Class, 
 
 /// Chinese and Japanese go on after a file name without a space.
 fn before_unspaced_prose<'a>(name: Cursor<'a>, end: Cursor<'a>) -> Cursor<'a> {
-    let is_prose = |it: Cursor| it.peek() >= 0xe0 && it.follows(ALNUM) || it.any_of(&["。", "、", "，", "」", "）", "”", "’"]).is_some();
+    let is_prose = |it: Cursor| {
+        it.peek() >= 0xe0 && it.follows(ALNUM) || it.any_of(&["。", "、", "，", "」", "）", "”", "’"]).is_some()
+    };
     match name.to(end).is_ascii() || extension(name.to(end)).is_some() {
         true => end,
         false => name.until(end.at - name.at, is_prose),

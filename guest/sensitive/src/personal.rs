@@ -30,8 +30,10 @@ pub fn email(scan: &mut Scan, at_sign: Cursor) -> Option<()> {
     end = end.trim(domain, const { &Class::of(".-") });
     let mut labels = domain.to(end).split(|&byte| byte == b'.');
     let (first, zone) = (labels.next()?, labels.next_back()?);
-    let is_version = DIGIT.all(first.strip_prefix(b"v").unwrap_or(first)) && (first.len() < 3 || labels.next().is_some());
-    let is_zone = zone.len() >= 2 && !DIGIT.any(zone) && (zone.len() == 2 && first != b"2x" || !path::is_extension(zone));
+    let is_version =
+        DIGIT.all(first.strip_prefix(b"v").unwrap_or(first)) && (first.len() < 3 || labels.next().is_some());
+    let is_zone =
+        zone.len() >= 2 && !DIGIT.any(zone) && (zone.len() == 2 && first != b"2x" || !path::is_extension(zone));
     end.only_if(is_zone && !is_version && !ROLES.has(start.to(at_sign)) && !is_example(start))?;
     scan.hide(start.only_if(start.at < at_sign.at)?, end, Kind::Personal, "email")
 }
@@ -77,13 +79,14 @@ const FORMATS: [(&str, &str); 7] = [
 /// A word that starts with a digit.
 pub fn number(scan: &mut Scan, word: Word) -> Option<()> {
     /// What else has numbers that can pass a checksum or fit a format.
-    static IDS: Words = words!("order invoice tracking parcel shipment sku part ticket ref reference id imei isbn serial");
+    static IDS: Words =
+        words!("order invoice tracking parcel shipment sku part ticket ref reference id imei isbn serial");
     let start = word.start.only_if(word.len() >= 9 || word.end.peek() == b' ' && word.end.step(1).sees(DIGIT))?;
     let (end, rule) = card(start).map(|end| (end, "card")).or_else(|| formatted(start))?;
-    let is_called = |names: &Words| start.previous_words(2).any(|word| names.has(word));
     let noun = start.previous_words(2).find(|word| !word.eq_ignore_ascii_case(b"number")).unwrap_or_default();
-    static OWNERS: Words = words!("card tax national ssn pan");
-    end.only_if(!end.sees(LABEL) && (!IDS.has(noun) || is_called(&OWNERS)) && (rule == "card" || !is_example(start)))?;
+    end.only_if(
+        !end.sees(LABEL) && (!IDS.has(noun) || is_called_personal(start)) && (rule == "card" || !is_example(start)),
+    )?;
     scan.hide(start, end, Kind::Personal, rule)
 }
 
@@ -94,7 +97,8 @@ fn formatted(start: Cursor<'_>) -> Option<(Cursor<'_>, &'static str)> {
     };
     let &(format, rule) = FORMATS.iter().find(|(format, _)| fits(format))?;
     // No such number starts with zeros, only French ones come in pairs, and toll-free lines belong to companies.
-    let is_impersonal = start.optional("1-").any_of(&["00", "800-", "888-", "877-", "866-"]).is_some() && rule == "phone"
+    let is_impersonal = start.optional("1-").any_of(&["00", "800-", "888-", "877-", "866-"]).is_some()
+        && rule == "phone"
         || format.contains(' ') && start.peek() != b'0';
     (!is_impersonal).then_some((start.step(format.len()), rule))
 }
@@ -110,7 +114,7 @@ fn card(start: Cursor<'_>) -> Option<Cursor<'_>> {
         let is_issued = match digits[..count] {
             [b'3', b'4' | b'7', ..] => count == 15,
             [b'3', b'0' | b'6' | b'8', ..] => count == 14,
-            [b'4', ..] | [b'6', b'2', ..] => count == 16 || count == 19 && group.len() == 3,
+            [b'4', ..] | [b'6', b'2', ..] => count == 16 || matches!(count, 13 | 19) && is_called_personal(start),
             [b'5', b'0'..=b'8', ..] | [b'2', b'2'..=b'7', ..] | [b'3', b'5', ..] | [b'6', ..] => count == 16,
             _ => false,
         };
@@ -121,8 +125,14 @@ fn card(start: Cursor<'_>) -> Option<Cursor<'_>> {
     }
 }
 
+fn is_called_personal(start: Cursor) -> bool {
+    static OWNERS: Words = words!("card visa pan tax national ssn");
+    start.previous_words(2).any(|word| OWNERS.has(word))
+}
+
 fn passes_luhn(digits: &[u8]) -> bool {
-    let weighted = digits.iter().rev().zip([1, 2].iter().cycle()).map(|(digit, weight)| u32::from(digit - b'0') * weight);
+    let weighted =
+        digits.iter().rev().zip([1, 2].iter().cycle()).map(|(digit, weight)| u32::from(digit - b'0') * weight);
     weighted.map(|product| product / 10 + product % 10).sum::<u32>() % 10 == 0
 }
 

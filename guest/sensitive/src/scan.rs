@@ -60,19 +60,24 @@ static CUES: Lexicon<Rule, 1024> = Lexicon::new(&[
     (named::value, "password passwd passphrase passcode pwd pin otp secret token key apikey credential credentials"),
     (named::value, "signature cookie jwt cvv cvc passwort kennwort senha passe wachtwoord"),
     (named::value, "ssn passport phone mobile tel telephone dob birth born nino cpf aadhaar tin license licence"),
-    (named::value, "account routing host hostname"),
+    (named::value, "account number code host hostname"),
     (header::scheme, "bearer basic digest negotiate ntlm ssws bot"),
-    (command::arguments, "curl mysql mysqldump mysqladmin mariadb sshpass redis-cli login mongo mongosh sqlcmd ldapsearch"),
+    (
+        command::arguments,
+        "curl mysql mysqldump mysqladmin mariadb sshpass redis-cli login mongo mongosh sqlcmd ldapsearch",
+    ),
     (key_block::begin, "begin"),
     (key_block::end, "end"),
     (token::webhook, "services workflows triggers webhooks webhook webhookb2 hooks"),
+    (token::sign_in_link, "reset reset-password reset_password password-reset magic-link verify-email"),
     (trace::inline, "at in file traceback goroutine stack backtrace"),
     (sql::statement, "select insert update delete merge replace with create alter drop truncate"),
-    (sql::echo, "failing line near parameters params bindings binds"),
+    (sql::procedure, "call exec execute"),
+    (sql::echo, "failing line near parameters params bindings binds args"),
     (sql::identified_by, "identified"),
     (account::arn, "arn"),
     (account::azure, "subscription subscriptions tenant directory"),
-    (host::announced, "server lookup enotfound eai_again localhost"),
+    (host::announced, "server port lookup enotfound eai_again localhost"),
 ]);
 
 impl Scan<'_> {
@@ -90,26 +95,31 @@ impl Scan<'_> {
     }
 
     fn run(&mut self, text: &[u8]) {
+        const SIGNS: &Class = &Class::of("\n#/@+($:=[\\%&：");
         let mut next = Cursor::new(text, 0);
         trace::line(self, next);
-        while let Some(&byte) = next.rest().first() {
-            if !IDENTIFIER.has(byte) {
-                next = self.punctuation(next);
+        while let [first, rest @ ..] = next.rest() {
+            if !IDENTIFIER.has(*first) {
+                next = if SIGNS.has(*first) { self.sign(next) } else { next.step(1) };
                 continue;
             }
-            let lowercase = next.rest()[1..].iter().take_while(|&&byte| LOWER.has(byte)).count();
-            let word = Word { start: next, end: Cursor::new(text, next.at + 1 + lowercase) };
-            next = match word.end.rest() {
-                // Most of any text is plain words with a space between them, and only a cue gives those a meaning.
-                [b' ', following, ..] if IDENTIFIER.has(*following) && byte > b'9' && next.before() != b'-' => {
-                    self.cue(word);
-                    word.end.step(1)
-                }
-                _ => self.compound(word),
+            let word = Word { start: next, end: next.step(1 + LOWER.leading(rest)) };
+            // Most of any text is plain words in sentences, and only a cue gives those a meaning.
+            let is_prose = match word.end.rest() {
+                [b' ', following, ..] => !matches!(following, b'=' | b':' | b' '),
+                [b'.' | b',', b' ', ..] | [b'.'] | [] => true,
+                _ => false,
+            };
+            next = if is_prose && !DIGIT.has(*first) && next.before() != b'-' {
+                self.cue(word);
+                word.end.step(1)
+            } else {
+                self.compound(word)
             };
         }
     }
 
+    #[inline(always)]
     fn cue(&mut self, word: Word) -> bool {
         CUES.get(word.text()).map(|rule| rule(self, word)).is_some()
     }
@@ -117,7 +127,7 @@ impl Scan<'_> {
     /// Reads on from the plain start of a word through digits, capitals, dashes and single dots.
     #[inline(never)]
     fn compound<'a>(&mut self, plain: Word<'a>) -> Cursor<'a> {
-        const AFTER_NAME: &Class = &Class::of(" \t\r\n\"'`:=])>");
+        const AFTER_NAME: &Class = &Class::of(" \t\r\n\"'`:=])>(<");
         let mut word = Word { end: plain.end.skip(LABEL), ..plain };
         let mut is_dotted = false;
         while let Some(end) = word.end.literal(".").and_then(|dot| dot.some(LABEL)) {
@@ -140,6 +150,9 @@ impl Scan<'_> {
                 address::v6(self, word.start);
             }
         }
+        if is_dotted && next == b'(' {
+            trace::unintroduced(self, word);
+        }
         if is_dotted || next == b':' || word.start.starts_with("ip-") {
             host::name(self, word);
         }
@@ -153,7 +166,8 @@ impl Scan<'_> {
         word.end
     }
 
-    fn punctuation<'a>(&mut self, here: Cursor<'a>) -> Cursor<'a> {
+    #[inline(never)]
+    fn sign<'a>(&mut self, here: Cursor<'a>) -> Cursor<'a> {
         match here.peek() {
             b'\n' => trace::line(self, here.step(1)),
             b'#' => trace::numbered(self, here),

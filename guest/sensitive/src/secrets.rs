@@ -190,7 +190,8 @@ enum Needles {
 impl Needles {
     fn new(needles: Vec<Vec<u8>>) -> Self {
         if needles.len() > FEW_NEEDLES
-            && let Ok(automaton) = NFA::builder().match_kind(MatchKind::LeftmostLongest).prefilter(false).build(&needles)
+            && let Ok(automaton) =
+                NFA::builder().match_kind(MatchKind::LeftmostLongest).prefilter(false).build(&needles)
         {
             return Needles::Many(Box::new(automaton));
         }

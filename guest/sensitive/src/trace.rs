@@ -3,7 +3,9 @@
 //! A frame is known by its own form, so that traces are found when cut off, split into a list, or flattened to one line.
 
 use crate::scan::Scan;
-use crate::text::class::{ALNUM, BLANK, Class, DIGIT, DOTTED, GRAPHIC, HEX, IDENTIFIER, INK, INLINE, LETTER, SPACE, UPPER};
+use crate::text::class::{
+    ALNUM, BLANK, Class, DIGIT, DOTTED, GRAPHIC, HEX, IDENTIFIER, INK, INLINE, LETTER, SPACE, UPPER,
+};
 use crate::text::{Cursor, Word};
 use crate::{Kind, path};
 
@@ -13,10 +15,12 @@ type Frame = for<'a> fn(Cursor<'a>) -> Option<Cursor<'a>>;
 /// Frames that prove a trace wherever they stand.
 const CERTAIN: [Frame; 6] = [heading, python, at_location, php, ruby, rust_symbol];
 /// Frames that prove one at the start of a line.
-const LEADING: [Frame; 6] = [at_call, go, perl, elixir, browser, source_excerpt];
+const LEADING: [Frame; 7] = [at_call, go, perl, elixir, browser, source_excerpt, numbered_source];
 /// What belongs to a trace only after a frame.
 const FOLLOWING: [Frame; 3] = [omission, bare_symbol, indented_location];
 
+/// The shortest that a frame can be.
+const SHORTEST: usize = 12;
 /// The longest that one part of a frame can be.
 const LONGEST: usize = 400;
 /// What indents a frame. Python's exception groups draw a border.
@@ -25,10 +29,11 @@ const MARGIN: &Class = &BLANK.plus("|");
 /// A trace that starts on this line.
 pub fn line(scan: &mut Scan, line: Cursor) -> Option<()> {
     const CODE: &Class = &Class::of(".:/(@#");
-    let start = line.only_if(line.at >= scan.read.trace)?.skip_up_to(64, MARGIN);
+    let start = line.only_if(line.at >= scan.read.trace && line.rest().len() >= SHORTEST)?.skip_up_to(64, MARGIN);
     // Frames that are not indented begin with code, unless they begin with a cue word.
-    let head = start.word(INK);
-    start.only_if(start.at > line.at || CODE.any(head.text()) && head.end.at - start.at > 1 || head.is("at"))?;
+    let head = start.word(INK).text();
+    let is_code = CODE.any(head.strip_suffix(b":").unwrap_or(head)) && !start.starts_with("http");
+    start.only_if(start.at > line.at || is_code || head == b"at")?;
     hide(scan, start, first_of(&CERTAIN, start).or_else(|| first_of(&LEADING, start))?)
 }
 
@@ -37,7 +42,8 @@ pub fn inline(scan: &mut Scan, word: Word) -> Option<()> {
     let start = word.start.only_if(word.start.at >= scan.read.trace)?;
     match word.text() {
         b"at" => {
-            let flattened = || at_call(start).filter(|end| start.to(*end).iter().filter(|&&byte| byte == b'.').count() > 1);
+            let flattened =
+                || at_call(start).filter(|end| start.to(*end).iter().filter(|&&byte| byte == b'.').count() > 1);
             hide(scan, start, at_location(start).or_else(flattened)?)
         }
         b"in" => {
@@ -51,6 +57,12 @@ pub fn inline(scan: &mut Scan, word: Word) -> Option<()> {
 /// A trace that starts at this `#`.
 pub fn numbered(scan: &mut Scan, start: Cursor) -> Option<()> {
     hide(scan, start, php(start.only_if(start.at >= scan.read.trace)?)?)
+}
+
+/// A Java frame with no `at`, as a printed array of them has it.
+pub fn unintroduced(scan: &mut Scan, method: Word) -> Option<()> {
+    let end = location(method.end.step(1).only_if(method.start.at >= scan.read.trace)?)?.literal(")")?;
+    hide(scan, method.start.back_up_to(LONGEST, const { &DOTTED.plus("$/") }), end)
 }
 
 fn first_of<'a>(frames: &[Frame], start: Cursor<'a>) -> Option<Cursor<'a>> {
@@ -84,14 +96,20 @@ fn python(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let function = line.literal(", in ").map(|name| name.skip_up_to(LONGEST, const { &INK.minus("\\\"") }));
     let mut end = function.unwrap_or(line);
     if end.peek() == b' ' && function.is_some() {
-        let next = end.until(LONGEST, |it| it.ends_line() || it.follows(BLANK) && (it.starts_with("File \"") || names_exception(it)));
+        let next = end.until(LONGEST, |it| {
+            it.ends_line() || it.follows(BLANK) && (it.starts_with("File \"") || names_exception(it))
+        });
         return Some(next.trim(end, BLANK));
     }
     let indent = start.at - start.back_up_to(64, MARGIN).at;
     while let Some(line) = end.newline() {
         let source = line.skip(MARGIN);
         // With the indentation stripped, all up to the exception is source.
-        let is_source = if source.at == line.at && indent == 0 { end.at == function?.at || source.any_of(&["^", "~"]).is_some() } else { source.at - line.at > indent };
+        let is_source = if source.at == line.at && indent == 0 {
+            end.at == function?.at || source.any_of(&["^", "~"]).is_some()
+        } else {
+            source.at - line.at > indent
+        };
         if !is_source || source.ends_line() || source.starts_with("File \"") || names_exception(source) {
             break;
         }
@@ -111,24 +129,36 @@ fn names_exception(start: Cursor) -> bool {
 fn at_location(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let callee = start.literal("at ")?.optional("async ").optional("new ");
     let name = callee.only_if(!callee.sees(DIGIT))?.skip_up_to(LONGEST, const { &INK.minus("(\"") });
-    let open = name.literal(" [as ").map_or(name, |alias| alias.word(const { &INK.minus("]") }).end.step(1)).optional(" ");
+    let open =
+        name.literal(" [as ").map_or(name, |alias| alias.word(const { &INK.minus("]") }).end.step(1)).optional(" ");
     let Some(close) = open.only_if(open.peek() == b'(').and_then(|open| open.bracketed(LONGEST)) else {
         // In a sentence, the path of "failed at /srv/app.js:3" is all there is to hide.
         let end = location(callee)?;
-        return end.only_if(start.starts_line() || start.comes_after("  ") || callee.any_of(&["/", "[path]"]).is_none() || callee.at > start.at + 3);
+        return end.only_if(
+            start.starts_line()
+                || start.comes_after("  ")
+                || callee.any_of(&["/", "[path]"]).is_none()
+                || callee.at > start.at + 3,
+        );
     };
     let inside = open.step(1);
     let is_place = is_location(inside.to(close.step_back(1)))
-        || inside.any_of(&["native)", "<anonymous>", "index ", "Native Method", "Unknown Source", "eval at", "[path]"]).is_some()
+        || inside
+            .any_of(&["native)", "<anonymous>", "index ", "Native Method", "Unknown Source", "eval at", "[path]"])
+            .is_some()
         || open.at == name.at && path::is_source_file(inside.to(close.step_back(1)));
     // Logback names the jar.
-    let jar = close.any_of(&[" ~", " "]).filter(|it| it.peek() == b'[' && it.marker().is_none()).and_then(|it| it.bracketed(120));
+    let jar = close
+        .any_of(&[" ~", " "])
+        .filter(|it| it.peek() == b'[' && it.marker().is_none())
+        .and_then(|it| it.bracketed(120));
     jar.filter(|_| open.at == name.at).unwrap_or(close).only_if(is_place).or_else(|| dotnet_source(close))
 }
 
 /// `at Shop.Cart.Add(Item item)` as .NET prints it, in the language of the server.
 fn at_call(start: Cursor<'_>) -> Option<Cursor<'_>> {
-    let callee = start.any_of(&["at ", "bei ", "à ", "en ", "em ", "in ", "в ", "w ", "在 ", "於 ", "場所 ", "위치: "])?;
+    let callee =
+        start.any_of(&["at ", "bei ", "à ", "en ", "em ", "in ", "в ", "w ", "在 ", "於 ", "場所 ", "위치: "])?;
     let name = Word { start: callee, end: callee.skip_up_to(LONGEST, const { &INK.minus("(\"") }) };
     let is_method = name.start.sees(LETTER) && (name.text().contains(&b'.') || name.start.starts_with("lambda_"));
     let end = name.end.only_if(is_method).and_then(|open| open.bracketed(2 * LONGEST));
@@ -138,14 +168,18 @@ fn at_call(start: Cursor<'_>) -> Option<Cursor<'_>> {
 /// ` in C:\src\Cart.cs:line 42`
 fn dotnet_source(call_end: Cursor<'_>) -> Option<Cursor<'_>> {
     let file = call_end.literal(" ")?.run(1, 8, INK)?.literal(" ")?;
-    let extension = file.until(LONGEST, |it| it.peek() == b'\n' || it.peek() == b':' && it.step_back(3).any_of(&[".cs", ".vb", ".fs", "tml"]).is_some());
+    let extension = file.until(LONGEST, |it| {
+        it.peek() == b'\n' || it.peek() == b':' && it.step_back(3).any_of(&[".cs", ".vb", ".fs", "tml"]).is_some()
+    });
     Some(extension.literal(":")?.run(1, 16, INK)?.literal(" ")?.number()?.optional("."))
 }
 
 /// Past `file:line` or `file:line:column`.
 fn location(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let end = start.skip_up_to(LONGEST, const { &INK.minus("\"'(),") });
-    let end = start.until(end.at - start.at, |it| it.follows(DIGIT) && it.ends_line()).trim(start, const { &Class::of(":.") });
+    let end = start
+        .until(end.at - start.at, |it| it.follows(DIGIT) && it.ends_line())
+        .trim(start, const { &Class::of(":.") });
     end.only_if(is_location(start.to(end)))
 }
 
@@ -156,7 +190,8 @@ fn is_location(text: &[u8]) -> bool {
     }
     let Some(line) = strip_number(Cursor::new(text, text.len())) else { return false };
     let file = strip_number(line).unwrap_or(line).passed();
-    let is_module = file.len() < line.at && (file.contains(&b'/') || Cursor::new(file, 0).any_of(&["node:", "<", "["]).is_some());
+    let is_module =
+        file.len() < line.at && (file.contains(&b'/') || Cursor::new(file, 0).any_of(&["node:", "<", "["]).is_some());
     is_module || path::is_source_file(file) && !file.starts_with(b"http")
 }
 
@@ -167,11 +202,16 @@ fn php(start: Cursor<'_>) -> Option<Cursor<'_>> {
         return Some(end);
     }
     let file_end = frame.skip_up_to(LONGEST, const { &INLINE.minus("(#") });
-    let is_frame = file_end.literal("(").and_then(Cursor::number).is_some_and(|line| line.starts_with("): ")) && frame.to(file_end).contains(&b'.')
+    let is_frame = file_end.literal("(").and_then(Cursor::number).is_some_and(|line| line.starts_with("): "))
+        && frame.to(file_end).contains(&b'.')
         || frame.any_of(&["[internal function]", "0x0", "0x7"]).is_some()
         || file_end.any_of(&["(package:", "(dart:", "(file:"]).is_some();
     let starts_next = |it: Cursor| it.literal(" #").and_then(Cursor::number).is_some_and(|it| it.peek() == b' ');
-    is_frame.then(|| file_end.until(usize::MAX, |it| it.ends_line() && !it.follows(ALNUM) || it.peek() == b'\n' || starts_next(it) || it.starts_with("<br")))
+    is_frame.then(|| {
+        file_end.until(usize::MAX, |it| {
+            it.ends_line() && !it.follows(ALNUM) || it.peek() == b'\n' || starts_next(it) || it.starts_with("<br")
+        })
+    })
 }
 
 /// `from app/cart.rb:2:in 'Cart#add'`
@@ -233,6 +273,16 @@ fn browser(start: Cursor<'_>) -> Option<Cursor<'_>> {
 fn source_excerpt(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let caret = location(start)?.newline()?.skip_up_to(4 * LONGEST, INLINE).newline()?.skip_up_to(4 * LONGEST, BLANK);
     caret.some(const { &Class::of("^") })
+}
+
+/// Prisma's `/app/file:line:column`, and the numbered source lines under it.
+fn numbered_source(start: Cursor<'_>) -> Option<Cursor<'_>> {
+    fn next_line(previous: Cursor<'_>) -> Option<Cursor<'_>> {
+        let source = previous.newline()?.skip_up_to(16, SPACE).optional("→").blanks().number()?;
+        Some(source.only_if(source.peek() == b' ' || source.ends_line())?.skip(INLINE))
+    }
+    let place = location(start.only_if(start.peek() == b'/')?)?;
+    std::iter::successors(next_line(place.only_if(place.starts_with("\n\n"))?), |&line| next_line(line)).last()
 }
 
 /// `... 12 more`, `--- End of inner exception stack trace ---`, `[Previous line repeated 9 more times]`

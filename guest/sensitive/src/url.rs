@@ -99,7 +99,8 @@ pub fn bare_userinfo(scan: &mut Scan, at_sign: Cursor) -> Option<()> {
     }
     let host = at_sign.step(1).optional("//").word(DOTTED);
     let is_oracle = at_sign.starts_with("@//") || host.end.starts_with(":1521");
-    let start = at_sign.back_up_to(128, if is_oracle { const { &PASSWORD.minus("/") } } else { const { &PASSWORD.minus(":'") } });
+    let start = at_sign
+        .back_up_to(128, if is_oracle { const { &PASSWORD.minus("/") } } else { const { &PASSWORD.minus(":'") } });
     let user = start.step_back(1).back_up_to(64, DOTTED).to(start.step_back(1));
     start.only_if(matches!(start.before(), b':' | b'/') && LETTER.any(user) && at_sign.at >= scan.read.url)?;
 

@@ -12,7 +12,9 @@ fn samples_come_out_as_marked() {
         let wrong: Vec<String> = samples(seed)
             .iter()
             .filter(|sample| scrub(&sample.input) != sample.expected)
-            .map(|sample| format!("  in {:?}\n got {:?}\nwant {:?}", sample.input, scrub(&sample.input), sample.expected))
+            .map(|sample| {
+                format!("  in {:?}\n got {:?}\nwant {:?}", sample.input, scrub(&sample.input), sample.expected)
+            })
             .collect();
         assert!(wrong.is_empty(), "seed {seed}:\n{}", wrong.join("\n\n"));
     }
@@ -93,10 +95,28 @@ fn a_horizon_agrees_with_a_full_scan() {
 
 #[test]
 fn a_span_runs_past_the_horizon_to_its_end() {
-    for template in ["token=‹alnum 50000›", "‹armour BEGIN PRIVATE›⏎‹b64 50000›", "SELECT a FROM t WHERE b = ‹digits 50000›"] {
+    for template in
+        ["token=‹alnum 50000›", "‹armour BEGIN PRIVATE›⏎‹b64 50000›", "SELECT a FROM t WHERE b = ‹digits 50000›"]
+    {
         let text = expand(template, &mut Rng::with_seed(5));
         let longer = format!("{text}\nAsk pat@example.com");
         let ends = spans(&longer, 10, Kinds::ALL).into_iter().map(|span| span.range.end);
         assert_eq!(ends.max(), Some(text.len()), "{template}");
+    }
+}
+
+#[test]
+fn the_examples_of_the_manual_hold() {
+    let manual = include_str!("../../../docs/redaction.md");
+    let rows: Vec<&str> = manual
+        .lines()
+        .skip_while(|line| !line.starts_with("|---"))
+        .skip(1)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    assert!(!rows.is_empty());
+    for row in rows {
+        let (said, read) = row.trim_matches(['|', ' ', '`']).split_once("` | `").unwrap();
+        assert_eq!(scrub(said), read);
     }
 }

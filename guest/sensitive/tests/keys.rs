@@ -14,7 +14,10 @@ fn keys_are_known_in_any_casing() {
         (Some(Kind::Personal), "ssn date_of_birth dateOfBirth card_number iban tax_id"),
         (None, "max_tokens token_limit tokenizer next_page_token nextToken sort_key idempotency_key key trace_id"),
         (None, "token_type password_policy has_password secret_name sqlState sqlMessage stack_name techStack code"),
-        (None, "Mcp-Session-Id WWW-Authenticate Access-Control-Allow-Credentials request_id message name id 密码x _ 64"),
+        (
+            None,
+            "Mcp-Session-Id WWW-Authenticate Access-Control-Allow-Credentials request_id message name id 密码x _ 64",
+        ),
     ];
     for (kind, keys) in table {
         for key in keys.split(' ') {
@@ -45,6 +48,7 @@ fn fields_are_judged_with_their_values() {
         ("host", "orders-db", Some(Kind::Host)),
         ("host", "api.example.com", None),
         ("host", "Alice Smith", None),
+        ("stack", "prod-network", None),
         ("stack", "Error: no such order", Some(Kind::Trace)),
     ];
     for (key, value, kind) in table {

@@ -22,7 +22,11 @@ const ENCODINGS: [fn(&str) -> String; 6] = [
     |text| escape_symbols(text, |char| format!("&#x{:x};", char as u32)),
     |text| text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;"),
     |text| text.replace('\\', "\\\\").replace('"', "\\\"").replace('/', "\\/"),
-    |text| escape_symbols(text, |char| char.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()),
+    |text| {
+        escape_symbols(text, |char| {
+            char.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+        })
+    },
 ];
 
 #[test]
@@ -76,6 +80,9 @@ fn parts_and_short_values() {
 fn thousands_of_values_are_each_found() {
     let values: Vec<String> = (0..2000).map(|index| format!("same-start/{index:05}")).collect();
     let values: Vec<&str> = values.iter().map(String::as_str).collect();
-    let text = format!("same-start/00007 same-start/99999 same-start%2F01999 {}", BASE64_STANDARD.encode("u:same-start/00500"));
+    let text = format!(
+        "same-start/00007 same-start/99999 same-start%2F01999 {}",
+        BASE64_STANDARD.encode("u:same-start/00500")
+    );
     assert_eq!(scrub(&values, &text), "[credential] same-start/99999 [credential] [credential]");
 }

@@ -9,7 +9,7 @@ use super::key_block;
 use crate::Kind;
 use crate::escapes::DEEPEST;
 use crate::scan::{self, Scan};
-use crate::text::class::{BASE64, Class, DOTTED, GRAPHIC, LOWER, PADDING, UPPER};
+use crate::text::class::{BASE64, Class, DOTTED, GRAPHIC, LETTER, LOWER, PADDING, UPPER};
 use crate::text::looks::is_opaque;
 use crate::text::{Cursor, Words, words};
 
@@ -25,7 +25,8 @@ pub const LENIENT: GeneralPurpose = GeneralPurpose::new(
 const TEXT: &Class = &GRAPHIC.plus(" \t\r\n");
 
 /// How DER and OpenSSH private keys begin.
-const KEY_STARTS: &[&str] = &["MII", "MC4CAQAw", "MIGHAgEA", "MIGEAgEA", "MIGkAgEB", "MIG2AgEA", "MHcCAQEE", "MHQCAQEE", "b3BlbnNzaC1rZXk"];
+const KEY_STARTS: &[&str] =
+    &["MII", "MC4CAQAw", "MIGHAgEA", "MIGEAgEA", "MIGkAgEB", "MIG2AgEA", "MHcCAQEE", "MHQCAQEE", "b3BlbnNzaC1rZXk"];
 
 /// Looks into the base64 that starts here.
 pub fn base64(scan: &mut Scan, start: Cursor) -> Option<()> {
@@ -36,14 +37,14 @@ pub fn base64(scan: &mut Scan, start: Cursor) -> Option<()> {
         scan.read.blob = end.at;
         return scan.hide(start, end, Kind::Credential, "private_key");
     }
-    if let Some(end) = storage_key(start) {
-        return scan.hide(start, end, Kind::Credential, "vendor_token");
-    }
     let mut first_bytes = [0; 12];
     let head: [u8; 16] = std::array::from_fn(|index| standard(head[index]));
-    LENIENT.decode_slice(head, &mut first_bytes).ok().filter(|_| TEXT.all(&first_bytes) && scan.depth < DEEPEST)?;
+    LENIENT.decode_slice(head, &mut first_bytes).ok()?;
+    if !TEXT.all(&first_bytes) {
+        return scan.hide(start, storage_key(start)?, Kind::Credential, "vendor_token");
+    }
 
-    let end = start.skip(BASE64);
+    let end = start.only_if(scan.depth < DEEPEST)?.skip(BASE64);
     scan.read.blob = end.at;
     let text = decode(start.to(end))?;
     let mut inside = Vec::new();
@@ -75,10 +76,12 @@ pub fn url_safe(digit: u8) -> u8 {
     }
 }
 
-/// An Azure storage key, which carries a signature at a fixed place.
+/// 64 random bytes are an Azure storage key, unless they are called a hash or an id.
 fn storage_key(start: Cursor<'_>) -> Option<Cursor<'_>> {
-    start.step(76).any_of(&["+ASt", "ACDb"])?;
-    start.run(86, 86, BASE64)?.literal("==")
+    static OTHERS: Words = words!("sha hash digest checksum integrity etag id hostid cursor token");
+    let end = start.step(86).literal("==").and(start.run(86, 86, BASE64))?.step(2);
+    let is_other = start.step_back(24).to(start).split(|&byte| !LETTER.has(byte)).any(|word| OTHERS.has(word));
+    end.only_if(!is_other && !start.follows(BASE64))
 }
 
 /// `user:password`, and not a cursor or a GraphQL id such as `User:42`.

@@ -33,13 +33,15 @@ const BETWEEN: &Class = &Class::of(" \t,='\"");
 pub fn arguments(scan: &mut Scan, command: Word) -> Option<()> {
     let takes = COMMANDS.get(command.text())?;
     let mut next = command.end.only_if(command.end.sees(BETWEEN))?;
-    // Another command on the same line has other flags, so only the far part of the line counts as read.
     next.only_if(next.at >= scan.read.command)?;
-    let ends_command = |it: Cursor| it.ends_line() && it.before() != b'\\';
+    let ends_command = |it: Cursor| it.is_end() || it.ends_line() && it.before() != b'\\';
     while !ends_command(next) {
         next = next.step(1).until(usize::MAX, |it| ends_command(it) || it.peek() == b'-' && it.follows(BETWEEN));
+        // Another command on the same line has other flags, so the last of the line may be read again.
         scan.read.command = next.at.saturating_sub(256);
-        if let Some(password) = password(takes, next).filter(|it| !is_placeholder(it.text()) && !is_common_word(it.text())) {
+        if let Some(password) =
+            password(takes, next).filter(|it| !is_placeholder(it.text()) && !is_common_word(it.text()))
+        {
             return scan.hide(password.start, password.end, Kind::Credential, "command_line");
         }
     }
@@ -54,7 +56,11 @@ fn password(takes: Takes, flag: Cursor<'_>) -> Option<Word<'_>> {
             let pair = argument(after_gap(flag.any_of(flags)?));
             let colon = pair.start.step(pair.text().iter().position(|&byte| byte == b':')?);
             // `-u key:` is how some APIs take their key.
-            Some(if colon.at + 1 == pair.end.at { Word { end: colon, ..pair } } else { Word { start: colon.step(1), ..pair } })
+            Some(if colon.at + 1 == pair.end.at {
+                Word { end: colon, ..pair }
+            } else {
+                Word { start: colon.step(1), ..pair }
+            })
         }
     }
 }

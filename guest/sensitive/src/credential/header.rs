@@ -29,12 +29,21 @@ fn is_id(scheme: Word, token: Word) -> bool {
     scheme.is("digest") || scheme.is("bot") && token.len() < 50
 }
 
-/// A scheme and its token, where a name has promised a credential.
-pub fn credentials(scan: &mut Scan, start: Cursor) -> Option<()> {
+/// A scheme and its token, where a name has promised a credential. In `Authorization`, any word can be a scheme.
+pub fn credentials(scan: &mut Scan, start: Cursor, any_scheme: bool) -> Option<()> {
     let scheme = start.optional("[").word(LABEL);
-    scheme.end.only_if(SCHEMES.has(scheme.text()))?;
+    if scheme.is("digest") {
+        let response = scheme.end.until(512, |it| it.ends_line() || it.comes_after("response=")).quoted(128);
+        if let Some(response) = response.filter(|it| is_opaque(it.text())) {
+            return scan.hide(response.start, response.end, Kind::Credential, "authorization");
+        }
+    }
+    let is_known = SCHEMES.has(scheme.text());
+    scheme.end.only_if(is_known || any_scheme && scheme.len() > 0 && !is_opaque(scheme.text()))?;
     let token = token_after(scan, scheme)?;
-    let is_prose = LETTER.all(token.text()) && !is_opaque(token.text()) && !token.end.sees(QUOTE) && !token.end.ends_line();
+    token.end.only_if(is_known || token.len() >= 16 && is_opaque(token.text()))?;
+    let is_prose =
+        LETTER.all(token.text()) && !is_opaque(token.text()) && !token.end.sees(QUOTE) && !token.end.ends_line();
     token.end.only_if(!is_prose)?;
     scan.hide(token.start, token.end, Kind::Credential, "authorization")
 }
@@ -48,7 +57,8 @@ fn token_after<'a>(scan: &mut Scan, scheme: Word<'a>) -> Option<Word<'a>> {
     scan.read.token = end.at.saturating_sub(256);
     let padded = end.skip_up_to(2, PADDING);
     // `realm="x"` is a challenge's parameter.
-    let is_parameter = padded.at > end.at && (padded.sees(LABEL) || padded.sees(QUOTE) && end.at - start.at < 20 && !is_opaque(start.to(end)));
+    let is_parameter = padded.at > end.at
+        && (padded.sees(LABEL) || padded.sees(QUOTE) && end.at - start.at < 20 && !is_opaque(start.to(end)));
     let token = Word { start, end: padded }.trim(TRAILING);
     (!is_parameter && !is_placeholder(token.text())).then_some(token)
 }

@@ -12,7 +12,8 @@ const DASH: &Class = &Class::of("-");
 /// From `-----BEGIN PRIVATE KEY-----` on. With no body after it, the line is advice about a format.
 pub fn begin(scan: &mut Scan, begin: Word) -> Option<()> {
     let mut header = armour(begin).filter(|_| begin.start.at >= scan.read.key_block)?;
-    while let Some(field) = header.skip_up_to(8, SPACE).any_of(&["Proc-Type: ", "DEK-Info: ", "Version: ", "Comment: "]) {
+    while let Some(field) = header.skip_up_to(8, SPACE).any_of(&["Proc-Type: ", "DEK-Info: ", "Version: ", "Comment: "])
+    {
         header = field.skip_up_to(80, if header.newline().is_some() { INLINE } else { const { &BODY.plus(",-") } });
     }
     let body = lines(header);
@@ -53,7 +54,8 @@ pub fn lines(start: Cursor<'_>) -> Cursor<'_> {
     loop {
         let line = end.skip_up_to(64, SPACE);
         let line_end = line.skip(BODY);
-        let is_last = line_end.at > line.at && line_end.skip_up_to(64, SPACE).starts_with("-----END") && end.at > start.at;
+        let is_last =
+            line_end.at > line.at && line_end.skip_up_to(64, SPACE).starts_with("-----END") && end.at > start.at;
         if !is_body(line.to(line_end)) && !is_last {
             return end;
         }

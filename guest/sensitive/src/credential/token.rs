@@ -81,7 +81,8 @@ type Found<'a> = Option<(Word<'a>, &'static str)>;
 fn delimited<'a>(word: Word<'a>, part: Word<'a>) -> Found<'a> {
     let body = part.end.step(1).to(word.end);
     let sample = body.get(..body.len().min(96)).filter(|sample| sample.len() >= 6)?;
-    let is_keyed = || part.end.step_back(2).any_of(&["sk_live_", "sk_test_", "rk_live_", "sk-ant-", "sk-proj-"]).is_some();
+    let is_keyed =
+        || part.end.step_back(2).any_of(&["sk_live_", "sk_test_", "rk_live_", "sk-ant-", "sk-proj-"]).is_some();
     let is_telling = || is_opaque(sample) || DIGIT.any(sample) || body.len() >= 20;
     let start = match DELIMITED.get(part.text()) {
         Some(Prefix::Unique) => part.start.only_if(is_telling()),
@@ -94,7 +95,9 @@ fn delimited<'a>(word: Word<'a>, part: Word<'a>) -> Found<'a> {
         // What came before the token may have left no gap.
         _ if is_keyed() => part.end.step_back(2).only_if(has_long_random_run(sample)),
         _ => (3..=6).map(|length| part.end.step_back(length)).find(|start| {
-            matches!(DELIMITED.get(start.to(part.end)), Some(Prefix::Unique)) && !UPPER.any(start.to(part.end)) && is_opaque(sample)
+            matches!(DELIMITED.get(start.to(part.end)), Some(Prefix::Unique))
+                && !UPPER.any(start.to(part.end))
+                && is_opaque(sample)
         }),
     }?;
     (!is_placeholder(sample)).then(|| (Word { start, end: word.end.skip_up_to(2, PADDING) }, VENDOR_TOKEN))
@@ -114,10 +117,12 @@ fn has_long_random_run(body: &[u8]) -> bool {
 
 fn fused(start: Cursor<'_>) -> Found<'_> {
     start.one(FUSED_INITIALS)?;
-    let &(prefix, least, alphabet) = FUSED.iter().find(|(prefix, ..)| prefix.as_bytes()[0] == start.peek() && start.starts_with(prefix))?;
+    let &(prefix, least, alphabet) =
+        FUSED.iter().find(|(prefix, ..)| prefix.as_bytes()[0] == start.peek() && start.starts_with(prefix))?;
     let sample = start.to(start.skip_up_to(least, alphabet));
     let is_aws = prefix.ends_with("IA");
-    (sample.len() == least && (is_aws || is_opaque(sample))).then(|| (Word { start, end: start.skip(alphabet) }, if is_aws { AWS_KEY } else { VENDOR_TOKEN }))
+    (sample.len() == least && (is_aws || is_opaque(sample)))
+        .then(|| (Word { start, end: start.skip(alphabet) }, if is_aws { AWS_KEY } else { VENDOR_TOKEN }))
 }
 
 /// The secret half of an AWS key pair has no mark but that it follows the id.
@@ -155,11 +160,21 @@ pub fn webhook(scan: &mut Scan, segment: Word) -> Option<()> {
     scan.hide(path.start, path.end, Kind::Credential, "webhook")
 }
 
+/// The token in the route of a link that signs its holder in.
+pub fn sign_in_link(scan: &mut Scan, segment: Word) -> Option<()> {
+    let token = segment.end.only_if(segment.start.before() == b'/')?.literal("/")?.word(LABEL);
+    token.end.only_if(token.len() >= 20 && is_opaque(token.text()))?;
+    scan.hide(token.start, token.end, Kind::Credential, "sign_in_link")
+}
+
 /// A password hash in the form of crypt(3), or of Django.
 pub fn password_hash(scan: &mut Scan, dollar: Cursor) -> Option<()> {
     const HASH: &Class = &ALNUM.plus("./+$=,");
-    const SCHEMES: &[&str] = &["$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2", "$scrypt$", "$pbkdf2"];
-    dollar.only_if(dollar.at >= scan.read.hash && (dollar.any_of(SCHEMES).is_some() || dollar.comes_after("pbkdf2_sha256")))?;
+    const SCHEMES: &[&str] =
+        &["$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2", "$scrypt$", "$pbkdf2"];
+    dollar.only_if(
+        dollar.at >= scan.read.hash && (dollar.any_of(SCHEMES).is_some() || dollar.comes_after("pbkdf2_sha256")),
+    )?;
     let end = dollar.skip(HASH).trim(dollar, const { &Class::of(",") });
     scan.read.hash = end.at;
     scan.hide(dollar, end.only_if(end.at - dollar.at >= 20)?, Kind::Credential, "password_hash")

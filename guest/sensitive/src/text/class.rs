@@ -46,6 +46,16 @@ impl Class {
         bytes.iter().any(|&byte| self.has(byte))
     }
 
+    /// How many bytes at the start belong to the set.
+    pub fn leading(&self, bytes: &[u8]) -> usize {
+        bytes.iter().position(|&byte| !self.has(byte)).unwrap_or(bytes.len())
+    }
+
+    /// How many bytes at the end belong to the set.
+    pub fn trailing(&self, bytes: &[u8]) -> usize {
+        bytes.iter().rev().position(|&byte| !self.has(byte)).unwrap_or(bytes.len())
+    }
+
     pub fn count(&self, bytes: &[u8]) -> usize {
         bytes.iter().filter(|&&byte| self.has(byte)).count()
     }

@@ -98,13 +98,11 @@ impl<'a> Cursor<'a> {
     /// Past any number of bytes of a class. A rule that may fail afterwards uses [`Self::skip_up_to`] or marks the run
     /// as read, unless no other word of the run can start the same rule.
     pub fn skip(self, class: &Class) -> Self {
-        self.skip_up_to(usize::MAX, class)
+        Cursor { at: self.at + class.leading(self.rest()), ..self }
     }
 
-    #[inline(never)]
     pub fn skip_up_to(self, limit: usize, class: &Class) -> Self {
-        let run = self.rest().iter().take(limit).take_while(|&&byte| class.has(byte)).count();
-        Cursor { at: self.at + run, ..self }
+        Cursor { at: self.at + run_after(self.text, self.at, limit, class), ..self }
     }
 
     /// Past at least one byte of a class.
@@ -126,9 +124,8 @@ impl<'a> Cursor<'a> {
         self.skip_up_to(64, BLANK)
     }
 
-    #[inline(never)]
     pub fn back_up_to(self, limit: usize, class: &Class) -> Self {
-        self.step_back(self.passed().iter().rev().take(limit).take_while(|&&byte| class.has(byte)).count())
+        Cursor { at: self.at - run_before(self.text, self.at, limit, class), ..self }
     }
 
     /// Back over the bytes of a class, but not past `start`.
@@ -216,6 +213,17 @@ impl<'a> Cursor<'a> {
         let name = self.literal("[")?;
         Kind::ALL.iter().find_map(|kind| name.literal(kind.name())?.literal("]"))
     }
+}
+
+// Hundreds of steps share these two loops, which keeps the module small.
+#[inline(never)]
+fn run_after(text: &[u8], at: usize, limit: usize, class: &Class) -> usize {
+    class.leading(text.get(at..text.len().min(at.saturating_add(limit))).unwrap_or_default())
+}
+
+#[inline(never)]
+fn run_before(text: &[u8], at: usize, limit: usize, class: &Class) -> usize {
+    class.trailing(text.get(at.saturating_sub(limit)..at).unwrap_or_default())
 }
 
 /// A stretch of a text that knows what surrounds it.

@@ -38,8 +38,8 @@ pub fn is_plain_word(text: &[u8]) -> bool {
 pub fn is_complaint(text: &[u8]) -> bool {
     const PROSE: &Class = &LETTER.plus("'");
     let text = &text[..text.len().min(256)];
-    let words = || text.split(|byte| b" .,".contains(byte)).filter(|word| !word.is_empty());
-    let is_sentence = words().count() > 2 && (text.ends_with(b".") || !text.is_ascii());
+    let words = || text.split(|byte| b" .,_".contains(byte)).filter(|word| !word.is_empty());
+    let is_sentence = words().count() > 2 && (text.ends_with(b".") || !text.is_ascii()) && words().any(is_common_word);
     let is_unspaced_script = text.iter().filter(|&&byte| byte >= 0xe0).count() * 6 > text.len();
     is_unspaced_script || !is_opaque(text) && (is_sentence || words().any(|it| PROSE.all(it) && COMPLAINTS.has(it)))
 }
@@ -80,14 +80,13 @@ fn is_name(run: &[u8]) -> bool {
 
 pub fn is_uuid(text: &[u8]) -> bool {
     let is_dash = |index| matches!(index, 8 | 13 | 18 | 23);
-    text.len() == 36 && text.iter().enumerate().all(|(at, &byte)| if is_dash(at) { byte == b'-' } else { HEX.has(byte) })
+    text.len() == 36
+        && text.iter().enumerate().all(|(at, &byte)| if is_dash(at) { byte == b'-' } else { HEX.has(byte) })
 }
 
 /// Whether what starts here is given as an example of a format.
 pub fn is_example(start: Cursor) -> bool {
     static INTRODUCTIONS: Words = words!("eg like example format");
     let previous = start.previous_word();
-    INTRODUCTIONS.has(previous.text())
-        || previous.end.comes_after("e.g")
-        || previous.end.comes_after("such as")
+    INTRODUCTIONS.has(previous.text()) || previous.end.comes_after("e.g") || previous.end.comes_after("such as")
 }

@@ -51,7 +51,9 @@ pub fn expand(line: &str, rng: &mut Rng) -> String {
         let close = open + line[open..].find('›').unwrap();
         let (maker, argument) = line[open + '‹'.len_utf8()..close].split_once(' ').unwrap();
         let mut pick = |alphabet: &str| -> String {
-            (0..argument.parse().unwrap()).map(|_| rng.choice(alphabet.as_bytes()).map(|&byte| byte as char).unwrap()).collect()
+            (0..argument.parse().unwrap())
+                .map(|_| rng.choice(alphabet.as_bytes()).map(|&byte| byte as char).unwrap())
+                .collect()
         };
         let made = match maker {
             "alnum" => pick(ALNUM),
