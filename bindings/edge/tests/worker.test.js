@@ -15,7 +15,7 @@ const origin = await serve({ after }, (...parameters) => answer(...parameters));
 const logs = [];
 const settings = (vars) => ({
   ...optionsFor(modules, { ORIGIN: `${origin.url}/api/`, TENANT_HEADER: "x-tenant", REFRESH_MS: 20, ...vars }),
-  handleStructuredLogs: ({ message }) => logs.push(message),
+  handleStructuredLogs: ({ message }) => void logs.push(message),
 });
 const workerd = await start(settings());
 after(() => workerd.dispose());
@@ -39,7 +39,7 @@ async function until(condition) {
   while (!(await condition())) await sleep(10);
 }
 
-const saying = (message) => `version = 1\n[codes.not_found]\nmessage = "${message}"\n`;
+const saying = (message) => `version = 1\n[code.not_found]\nsentence = "${message}"\n`;
 const scriptNotFound = () => script((_, response) => response.writeHead(404).end());
 const messageFor = async (tenant) => (await envelopeOf(await send("/", { headers: { "x-tenant": tenant } }))).message;
 const untilSays = (tenant, message) => until(async () => (await messageFor(tenant)) === message);

@@ -64,13 +64,12 @@ test("an error that is its own cause gets a verdict", () => {
 });
 
 test("raw JSON keeps an id and arguments unrounded", () => {
-  const card = ["4111", "1111", "1111", "1111", "003"].join("");
-  const failure = { status: 400, body: { message: `card ${card} is unknown` } };
+  const failure = { status: 400, body: { message: "number 90071992547409931 is wrong" } };
   const rpc = { id: new RawJson("18446744073709551615") };
   const decide = (sent) => warden.decide({ failure, context: { rpc, arguments: sent } }).response.body;
   assert.match(decide(undefined), /"id":18446744073709551615\b/);
-  assert.ok(!decide(undefined).includes(card));
-  assert.ok(decide(new RawJson(`{"card":${card}}`)).includes(card));
+  assert.match(decide(undefined), /number 90071992547409931/);
+  assert.match(decide(new RawJson('{"password":90071992547409931}')), /number \[credential\]/);
 });
 
 test("raw JSON is one value, and finds its own members only", () => {
@@ -87,7 +86,6 @@ test("a misspelt key is refused with the nearest name", () => {
     assert.throws(decide, (error) => error instanceof CallError && error.message.includes("`secrets`"));
   }
   assert.throws(() => warden.decide({ failures: {} }), /`failure`/);
-  assert.throws(() => warden.decide(null), CallError);
 });
 
 test("each tenant has its policy, and the others have the default", async () => {

@@ -1,7 +1,6 @@
 /** One request from its first attempt to the caller's `Response`. */
 import { transportOf } from "#platform";
 import type { Attempts } from "../attempts.js";
-import { describeThrown } from "../exception.js";
 import type { Failure, Transport, Verdict } from "../types.js";
 import { readPrefix } from "./body.js";
 import type { RetryBudget } from "./budget.js";
@@ -55,9 +54,7 @@ export class Exchange {
         if (progress.turnedIntoRead) this.#attempts.doubt();
       });
     } catch (error) {
-      const transport = this.#transportOf(error, progress.redirected);
-      // The engine tells a bad certificate, which lasts, from a failed handshake.
-      return this.#judge({ transport, exception: transport === "tls" ? describeThrown(error) : undefined });
+      return this.#judge({ transport: this.#transportOf(error, progress.redirected) });
     }
     return this.#inspect(response);
   }
