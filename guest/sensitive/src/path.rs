@@ -54,7 +54,8 @@ static EXTENSIONS: Lexicon<Extension, 256> = Lexicon::new(&[
 ]);
 
 static TELLING_FOLDERS: Words = words!(
-    "node_modules site-packages dist-packages __pycache__ public_html htdocs venv .venv .ssh .aws .config .cache .git .env"
+    "node_modules site-packages dist-packages __pycache__ public_html htdocs venv .venv .ssh .aws .config .cache .git
+     .env"
 );
 
 static SERVER_FOLDERS: Words =

@@ -1,6 +1,6 @@
 //! Stack traces. Frames and their source lines go, as one span for each run of them; the message lines between stay.
 //!
-//! A frame is known by its own form, so that traces are found when cut off, split into a list, or flattened to one line.
+//! A frame is known by its own form, so traces are found when cut off, split into a list, or flattened to one line.
 
 use crate::scan::Scan;
 use crate::text::class::{

@@ -95,8 +95,7 @@ fn a_horizon_agrees_with_a_full_scan() {
 
 #[test]
 fn a_span_runs_past_the_horizon_to_its_end() {
-    for template in
-        ["token=‹alnum 50000›", "‹armour BEGIN PRIVATE›⏎‹b64 50000›", "SELECT a FROM t WHERE b = ‹digits 50000›"]
+    for template in ["token=‹alnum 50000›", "‹armour BEGIN PRIVATE›⏎‹b64 50000›", "SELECT a FROM t WHERE b=‹hex 50000›"]
     {
         let text = expand(template, &mut Rng::with_seed(5));
         let longer = format!("{text}\nAsk pat@example.com");

@@ -1,4 +1,4 @@
-//! Credentials that are known by their form or their place. Those known by a name are in `named`, those in URLs in `url`.
+//! Credentials that are known by their form or their place. `named` and `url` find the others.
 
 pub mod blob;
 pub mod command;

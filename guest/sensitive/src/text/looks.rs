@@ -22,7 +22,8 @@ static FUNCTION_WORDS: Words<256> = words!(
 /// What stands where a value is absent, or says what type it has.
 static NON_VALUES: Words<128> = words!(
     "null nil none undefined true false yes no on off string str int integer number bool boolean object array optional
-     redacted filtered hidden masked removed omitted secret password token include omit same-origin n/a set bearer basic"
+     redacted filtered hidden masked removed omitted secret password token include omit same-origin n/a set bearer
+     basic"
 );
 
 pub fn is_common_word(word: &[u8]) -> bool {
