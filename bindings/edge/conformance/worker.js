@@ -1,17 +1,18 @@
-// Answers each call with the verdict of the shipped policy that the path names.
+// Answers lines of calls with lines of verdicts, by the shipped policy that the path names.
 import { Warden } from "errwarden";
 
-const warden = await Warden.create();
+function answer(policy, line) {
+  try {
+    return policy.decideJson(line);
+  } catch (error) {
+    return JSON.stringify({ error: error.message });
+  }
+}
 
 export default {
   async fetch(request) {
-    const name = new URL(request.url).pathname.slice(1);
-    const call = new Uint8Array(await request.arrayBuffer());
-    try {
-      if (warden.policy().name !== name) warden.setDefaultPolicy(name);
-      return new Response(warden.policy().decideJson(call));
-    } catch (error) {
-      return Response.json({ error: error.message });
-    }
+    const warden = await Warden.create({ policy: new URL(request.url).pathname.slice(1) });
+    const lines = (await request.text()).split("\n").filter((line) => line.trim() !== "");
+    return new Response(lines.map((line) => `${answer(warden.policy(), line)}\n`).join(""));
   },
 };

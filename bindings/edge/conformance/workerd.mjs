@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 // Decides through the package inside workerd.
-import { answerLines, policy } from "../../js/conformance/lines.mjs";
+import { buffer } from "node:stream/consumers";
+import { policy } from "../../js/conformance/lines.mjs";
 import { bundle, optionsFor, start } from "../tests/workerd.js";
 
 const workerd = await start(optionsFor(await bundle("conformance/worker.js")));
-const url = new URL(policy, await workerd.ready);
 try {
-  await answerLines(async (body) => (await fetch(url, { method: "POST", body })).text());
+  const body = await buffer(process.stdin);
+  const response = await fetch(new URL(policy, await workerd.ready), { method: "POST", body });
+  process.stdout.write(await response.text());
 } finally {
   await workerd.dispose();
 }

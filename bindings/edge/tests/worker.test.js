@@ -52,6 +52,8 @@ test("a success passes with its path, body and headers", async () => {
     [201, '{"id":7}', ["a=1", "b=2"]],
   );
   assert.deepEqual([requests[0].url, requests[0].body], ["/api//other.example/orders?page=2", post.body]);
+  const { host, "x-forwarded-host": forwardedHost } = requests[0].headers;
+  assert.deepEqual([host, forwardedHost], [new URL(origin.url).host, (await workerd.ready).host]);
 });
 
 test("a redirect is left to the client", async () => {

@@ -48,7 +48,7 @@ export class Attempts {
   }
 
   /** The verdict on this attempt. It asks for a resend only if `moment` has the `attempt`. */
-  judge(failure: Failure, moment?: Pick<Context, "attempt" | "remaining_ms" | "delivered">): Verdict {
+  judge(failure: Failure, moment?: Context): Verdict {
     const context = {
       now_ms: Date.now(),
       seed: Math.floor(Math.random() * 2 ** 32),

@@ -75,6 +75,13 @@ for (const [kind, body] of Object.entries({
   });
 }
 
+test("a password in a form is hidden, and the rest of the form is kept", async (t) => {
+  const [login, password] = ["ada@mail.example.com", newSecret()];
+  const { url } = await serve(t, (_, response) => sendJson(response, 400, { message: `No ${login} with ${password}` }));
+  const response = await safeFetch(url, { method: "POST", body: new URLSearchParams({ login, password }) });
+  assert.equal((await envelopeOf(response)).message, `No ${login} with [credential]`);
+});
+
 test("a cursor is not taken for a credential", async (t) => {
   const cursor = newSecret();
   const { url } = await serve(t, (_, response) => sendJson(response, 200, { page: cursor }));

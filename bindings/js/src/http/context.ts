@@ -5,7 +5,7 @@ import type { Outgoing } from "./request.js";
 
 // A cursor is no credential, and taking it out of a reply would break the caller's paging.
 const CREDENTIAL_NAME =
-  /(authorization|cookie|password|secret|signature|(api|access|subscription)[-_]?key|(?<!(page|next|sync|continuation|pagination|idempotency)[-_]?)token)$/i;
+  /(authorization|cookie|password|secret|signature|(api|access|subscription)[-_]?key|(?<!(page|next|sync|continuation|pagination|idempotency|[cx]srf)[-_]?)token)$/i;
 
 /** Whether a header or a query parameter of this name carries a credential. */
 export function isCredential(name: string): boolean {
@@ -19,7 +19,11 @@ export function contextOf({ init: { method, headers }, url, text }: Outgoing, ho
 }
 
 function bodyContext(text: string | undefined, headers: Headers): Context {
-  if (text === undefined || !/^\s*[[{]/.test(text)) return {};
+  if (text === undefined) return {};
+  if (!/^\s*[[{]/.test(text)) {
+    const isForm = /^application\/x-www-form-urlencoded/i.test(headers.get("content-type") ?? "");
+    return isForm ? { arguments: Object.fromEntries(new URLSearchParams(text)) } : {};
+  }
   let body: RawJson;
   try {
     body = new RawJson(text);

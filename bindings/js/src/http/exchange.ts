@@ -11,27 +11,27 @@ import { type Progress, send } from "./send.js";
 
 const NOTHING_SENT: ReadonlySet<Transport> = new Set(["dns", "connect", "tls"]);
 
+/** The engine reads the arguments anew for each event, and a long prompt may be answered by thousands. */
+const MOST_ARGUMENTS_PER_EVENT = 64 << 10;
+
 export class Exchange {
   readonly #request: Outgoing;
   readonly #attempts: Attempts;
   readonly #budget: RetryBudget;
   /** Aborted by the caller or by the deadline. */
-  readonly #stop = new AbortController();
-  readonly #signal: AbortSignal;
+  #signal: AbortSignal;
   #deadline: number | undefined;
 
   constructor(request: Outgoing, attempts: Attempts, budget: RetryBudget) {
     this.#request = request;
     this.#attempts = attempts;
     this.#budget = budget;
-    this.#signal = request.signal ? AbortSignal.any([request.signal, this.#stop.signal]) : this.#stop.signal;
+    this.#signal = request.signal ?? new AbortController().signal;
   }
 
   /** The deadline ends when the caller has its `Response`, so it never cuts a stream or a download. */
   async run(fetcher: typeof fetch, timeoutMs: number | undefined): Promise<Response> {
-    const expire = () => this.#stop.abort(new DOMException("the deadline passed", "TimeoutError"));
-    const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs);
-    this.#deadline = timeoutMs === undefined ? undefined : performance.now() + timeoutMs;
+    const timer = timeoutMs === undefined ? undefined : this.#startDeadline(timeoutMs);
     this.#budget.noteRequest();
     try {
       for (;;) {
@@ -43,6 +43,13 @@ export class Exchange {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  #startDeadline(timeoutMs: number): ReturnType<typeof setTimeout> {
+    const expiry = new AbortController();
+    this.#signal = AbortSignal.any([this.#signal, expiry.signal]);
+    this.#deadline = performance.now() + timeoutMs;
+    return setTimeout(() => expiry.abort(new DOMException("the deadline passed", "TimeoutError")), timeoutMs);
   }
 
   /** A reply to hand over, or a verdict that takes its place. */
@@ -85,10 +92,12 @@ export class Exchange {
 
   #stream(response: Response, body: ReadableStream<Uint8Array>, limit: number): Response {
     const { status, headers } = response;
+    const isLarge = (this.#request.text?.length ?? 0) > MOST_ARGUMENTS_PER_EVENT;
+    const moment = isLarge ? { delivered: true, arguments: undefined } : { delivered: true };
     const events = judgeEvents(
       body,
       limit,
-      (failure) => this.#attempts.judge({ status, headers, ...failure }, { delivered: true }),
+      (failure) => this.#attempts.judge({ status, headers, ...failure }, moment),
       (error) => {
         this.#request.signal?.throwIfAborted();
         return this.#transportOf(error, true);

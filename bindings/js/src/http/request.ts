@@ -7,6 +7,9 @@ const MOST_HELD = 1 << 20;
 /** Codings that every runtime undoes. A reply in another could not be inspected. */
 const READABLE_CODING = /^\s*(gzip|br|identity)\s*(;|$)/i;
 
+/** What `fetch` would call a body of `URLSearchParams`. */
+const FORM_TYPE = "application/x-www-form-urlencoded;charset=UTF-8";
+
 export interface Outgoing {
   /** With `init`, the arguments for `fetch`. */
   input: RequestInfo | URL;
@@ -33,6 +36,7 @@ export async function prepare(input: RequestInfo | URL, init: RequestInit = {}):
   acceptReadableCodings(headers);
 
   const body = init.body ?? (given?.body ? await hold(given.body, headers, signal) : undefined);
+  if (body instanceof URLSearchParams && !headers.has("content-type")) headers.set("content-type", FORM_TYPE);
   const replayable = !(typeof body === "object" && ("getReader" in body || Symbol.asyncIterator in body));
   return {
     input,
@@ -56,6 +60,7 @@ async function hold(body: ReadableStream<Uint8Array>, headers: Headers, signal?:
 }
 
 function textOf(body: BodyInit | undefined): string | undefined {
+  if (body instanceof URLSearchParams) return textOf(String(body));
   if (typeof body === "string") return body.length <= MOST_HELD ? body : undefined;
   const isBytes = ArrayBuffer.isView(body) || body instanceof ArrayBuffer;
   return isBytes && body.byteLength <= MOST_HELD ? new TextDecoder().decode(body) : undefined;
