@@ -72,6 +72,22 @@ test("a cancellation names the try that is running, and its late reply is droppe
   await assertQuiet(pair);
 });
 
+test("calls that wait for a resend can be cancelled, and are answered if the server dies", async (t) => {
+  const pair = await puppet(t);
+  const { client, server } = pair;
+  for (const id of [1, 2]) {
+    client.send(read(id));
+    await server.receive();
+    server.send({ id, error: { code: -32603, message: "429 Too Many Requests, retry in 29s" } });
+  }
+  await assertQuiet(pair);
+  client.send(cancel(1));
+  await assertQuiet(pair);
+  server.end();
+  assert.match(await client.line(), /"id":2,.*unavailable/);
+  assert.equal(await client.line(), undefined);
+});
+
 test("a write that times out is cancelled, answered once, and not mixed up with a later call", async (t) => {
   const pair = await puppet(t, ["--timeout", "50ms"]);
   const { client, server } = pair;

@@ -19,7 +19,8 @@ const MOST_MISTAKES: usize = 100;
 type Node<'a> = Spanned<DeValue<'a>>;
 
 pub fn cases(file: &str, text: &str, judge: &Policy) -> Option<Cases> {
-    let text = text.trim_start_matches('\u{feff}');
+    // The engine takes any kind of line end.
+    let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let document = DeTable::parse(text).ok()?;
     let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let mut reader = Reader { file, text, line_starts, judge, mistakes: Vec::new() };

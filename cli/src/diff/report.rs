@@ -28,6 +28,14 @@ pub struct Report {
 #[derive(Default)]
 struct Section(BTreeMap<String, Vec<u64>>);
 
+/// What a section lists first.
+#[derive(Clone, Copy)]
+enum Order {
+    Commonest,
+    /// For text, where one leaked path matters more than a thousand of a harmless word.
+    Longest,
+}
+
 impl Report {
     pub fn new(old_facts: &[String], new_facts: &[String]) -> Self {
         let only_in = |these: &[String], those: &[String]| {
@@ -64,11 +72,11 @@ impl Report {
     pub fn page(&self, lists_all: bool) -> Page {
         let mut page = Page::default();
         facts(&mut page, CAUTION, "Newly declared facts", &self.new_facts);
-        self.automatic.show(&mut page, CAUTION, "New automatic retries", lists_all);
-        self.advised.show(&mut page, CAUTION, "Newly advised retries", lists_all);
-        self.visible.show(&mut page, CAUTION, "Newly visible text", lists_all);
+        self.automatic.show(&mut page, CAUTION, "New automatic retries", Order::Commonest, lists_all);
+        self.advised.show(&mut page, CAUTION, "Newly advised retries", Order::Commonest, lists_all);
+        self.visible.show(&mut page, CAUTION, "Newly visible text", Order::Longest, lists_all);
         facts(&mut page, STRONG, "Facts no longer declared", &self.dropped_facts);
-        self.other.show(&mut page, STRONG, "Other changes", lists_all);
+        self.other.show(&mut page, STRONG, "Other changes", Order::Commonest, lists_all);
         page.line(STRONG, format_args!("{} of {} changed", self.changed, count(self.calls, "verdict")));
         page
     }
@@ -87,11 +95,14 @@ impl Section {
         self.0.entry(kind).or_default().push(line);
     }
 
-    fn show(&self, page: &mut Page, style: Style, title: &str, lists_all: bool) {
+    fn show(&self, page: &mut Page, style: Style, title: &str, order: Order, lists_all: bool) {
         let [most_kinds, most_lines] = if lists_all { [usize::MAX; 2] } else { [MOST_KINDS, MOST_LINES] };
         let mut kinds: Vec<_> = self.0.iter().collect();
-        kinds.sort_by_key(|(_, lines)| (Reverse(lines.len()), lines.first()));
-        let Some(width) = kinds.first().map(|(_, lines)| lines.len().to_string().len() + " calls".len()) else {
+        kinds.sort_by_key(|(kind, lines)| match order {
+            Order::Commonest => (Reverse(lines.len()), lines.first()),
+            Order::Longest => (Reverse(kind.len()), lines.first()),
+        });
+        let Some(width) = kinds.iter().map(|(_, lines)| count(lines.len(), "call").len()).max() else {
             return;
         };
         page.line(style, title);

@@ -47,7 +47,10 @@ fn caller_reads(response: &Response) -> Vec<String> {
 fn upstream_wrote(call: &[u8]) -> Vec<String> {
     let Ok(call) = serde_json::from_slice::<Value>(call) else { return vec![String::from_utf8_lossy(call).into()] };
     let failure = &call["failure"];
-    let rest = serde_json::json!([failure["headers"], failure["exception"]]);
+    let headers = failure["headers"].as_object().into_iter().flatten();
+    let headers: Vec<_> =
+        headers.filter(|(name, _)| !name.eq_ignore_ascii_case("content-type")).map(|it| it.1).collect();
+    let rest = serde_json::json!([headers, failure["exception"]]);
     [reading::values(&reading::original_body(failure)), reading::values(&rest.to_string())].concat()
 }
 

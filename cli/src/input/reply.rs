@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 /// Far more than any client accepts.
@@ -37,11 +37,12 @@ impl<'a> Reply<'a> {
     fn first_of(input: &'a [u8]) -> Result<Self> {
         let lines = input.split_inclusive(|&byte| byte == b'\n');
         let head_length = lines.take_while(|line| !line.trim_ascii().is_empty()).map(<[u8]>::len).sum();
-        anyhow::ensure!(head_length <= LONGEST_HEAD, "the headers are longer than the limit of 1 MiB");
+        ensure!(head_length <= LONGEST_HEAD, "the headers are longer than the limit of 1 MiB");
         let (head, rest) = input.split_at(head_length);
         let body = rest.splitn(2, |&byte| byte == b'\n').nth(1).unwrap_or_default();
 
         let head = String::from_utf8_lossy(head);
+        ensure!(!head.lines().any(|line| line.trim_end().contains('\r')), "lines must end in LF or CRLF, not in CR");
         let mut lines = head.lines();
         let mut words = lines.next().unwrap_or_default().split_whitespace().skip(1);
         let status = words.next().and_then(|word| word.parse().ok()).filter(|status| (100..1000).contains(status));
@@ -146,7 +147,8 @@ mod tests {
     }
 
     #[test]
-    fn a_body_without_the_blank_line_is_not_taken_for_a_header() {
+    fn a_head_that_would_swallow_the_body_is_refused() {
+        assert!(Reply::last_of(b"HTTP/1.1 200 OK\r\r{}").is_err());
         assert!(Reply::last_of(b"HTTP/1.1 200 OK\n{\"error\": \"no\"}").is_err());
     }
 }

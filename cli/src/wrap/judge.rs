@@ -1,15 +1,15 @@
-//! Puts what the server did to the current policy, and keeps the operator's logs.
+//! Puts what the server did to the current policy.
 
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use errwarden::{Change, Engine, Policy, Tenants, Transport, Watch};
+use errwarden::{Change, Engine, Tenants, Transport, Watch};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::calls::Call;
-use super::log::Log;
+use super::log::{Log, audit_line, record_line};
 use super::secrets::sensitive_variables;
 use super::tools::Tool;
 use crate::input::Caller;
@@ -75,16 +75,6 @@ struct Rpc<'a> {
     id: &'a RawValue,
     method: &'a str,
     protocol_version: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-struct AuditLine<'a> {
-    time_ms: u128,
-    id: Option<&'a RawValue>,
-    method: Option<&'a str>,
-    tool: Option<&'a str>,
-    attempt: Option<u32>,
-    verdict: &'a RawValue,
 }
 
 impl Judge {
@@ -153,34 +143,6 @@ impl Judge {
         }
         Ok(verdict)
     }
-}
-
-fn record_line(policy: &Policy, question: &[u8], body: Option<&[u8]>) -> Result<String> {
-    let recorded = policy.record_json(question, body)?;
-    let mut parts: BTreeMap<&str, &RawValue> = serde_json::from_str(&recorded)?;
-    // What is left of the environment is of no use to a replay.
-    let context = without("environment", parts.get("context").map_or("{}", |context| context.get()))?;
-    parts.insert("context", &context);
-    Ok(serde_json::to_string(&parts)?)
-}
-
-fn without(key: &str, object: &str) -> Result<Box<RawValue>> {
-    let mut members: BTreeMap<&str, &RawValue> = serde_json::from_str(object)?;
-    members.remove(key);
-    Ok(serde_json::value::to_raw_value(&members)?)
-}
-
-fn audit_line(time_ms: u128, call: Option<&Call>, verdict: &str) -> Result<String> {
-    // The response repeats the envelope, or is a whole result with the user's data.
-    let verdict = without("response", verdict)?;
-    Ok(serde_json::to_string(&AuditLine {
-        time_ms,
-        id: call.map(|call| &*call.raw_id),
-        method: call.map(|call| call.method.as_str()),
-        tool: call.and_then(|call| Some(call.tool.as_ref()?.name.as_str())),
-        attempt: call.map(|call| call.attempt),
-        verdict: &verdict,
-    })?)
 }
 
 /// Tells the operator what became of each change to the policy file.

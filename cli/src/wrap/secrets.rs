@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 ///
 /// They go on being passed with their names, since only the engine knows which part of a value is the secret.
 pub fn sensitive_variables(policy: &Policy) -> Result<BTreeMap<String, String>> {
-    let variables = env::vars_os().map(|(name, value)| [name, value].map(|it| it.to_string_lossy().into_owned()).into());
+    let variables =
+        env::vars_os().map(|(name, value)| [name, value].map(|it| it.to_string_lossy().into_owned()).into());
     let mut variables: BTreeMap<String, String> = variables.collect();
     let call = json!({ "context": { "environment": variables } }).to_string();
     let recorded: Value = serde_json::from_str(&policy.record_json(call.as_bytes(), None)?)?;
