@@ -226,3 +226,19 @@ test("a wrong setting is named in the log, and nothing is sent", async (t) => {
   assert.deepEqual([outcome, source, requests.length], ["failed", "gateway", 0]);
   await until(() => logs.join().includes("TIMEOUT_MS must be"));
 });
+
+test("while KV fails a known policy serves on, and an unknown tenant is refused", async (t) => {
+  await workerd.setOptions({ ...settings(), modules: await bundle("tests/failing-kv.js") });
+  t.after(() => workerd.setOptions(settings()));
+  scriptNotFound();
+  await (await store()).put("policy:steady", saying("Steady."));
+  await untilSays("steady", "Steady.");
+  await (await store()).put("outage", "yes");
+  await until(async () => {
+    assert.equal(await messageFor("steady"), "Steady.");
+    return logs.join().includes("KV failed");
+  });
+  const requests = scriptNotFound();
+  const { code, outcome } = await envelopeOf(await send("/", { ...post, headers: { "x-tenant": "newcomer" } }));
+  assert.deepEqual([code, outcome, requests.length], ["unavailable", "failed", 0]);
+});
