@@ -104,7 +104,8 @@ class Handler(BaseHTTPRequestHandler):
             else:
                 self.wfile.write(part)
         if chunked and whole:
-            self.wfile.write(b"0\r\n\r\n")
+            trailers = "".join(f"{name}: {value}\r\n" for name, value in reply.get("trailers", {}).items())
+            self.wfile.write(f"0\r\n{trailers}\r\n".encode())
 
 
 def compress(parts, encoding, whole):

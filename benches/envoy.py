@@ -1,0 +1,69 @@
+"""Requests a second through Envoy with the filter, beside an empty proxy-wasm filter. Every reply is a success.
+
+Run it with `bindings/envoy/bench`, which installs Envoy and wrk. The upstream is another Envoy.
+"""
+
+import argparse
+import contextlib
+import json
+import re
+import statistics
+import subprocess
+
+from proxy import Envoy
+
+BODIES = {
+    "small JSON": ("application/json", json.dumps({"id": "order-7", "status": "paid", "amount": 1250, "items": 3})),
+    "4 KiB JSON": ("application/json", json.dumps([{"id": n, "name": f"item {n}", "ok": True} for n in range(95)])),
+    "4 KiB download": ("application/octet-stream", "x" * 4096),
+}
+MODULES = ["empty", "errwarden_envoy"]
+# What an API client sends, so that the filter has a credential to look for.
+HEADERS = ["accept: application/json", "accept-encoding: gzip", "authorization: Bearer " + "benchmark-" * 3]
+
+
+def origin() -> Envoy:
+    """An Envoy without filters that answers /N with the Nth body."""
+    envoy = Envoy("//127.0.0.1:1")
+    del envoy.manager["http_filters"][0], envoy.manager["local_reply_config"]
+    envoy.routes[:] = [
+        {
+            "match": {"path": f"/{number}"},
+            "direct_response": {"status": 200, "body": {"inline_string": body}},
+            "response_headers_to_add": [
+                {"header": {"key": "content-type", "value": kind}, "append_action": "OVERWRITE_IF_EXISTS_OR_ADD"}
+            ],
+        }
+        for number, (kind, body) in enumerate(BODIES.values())
+    ]
+    return envoy
+
+
+def rate(url: str, seconds: int) -> float:
+    command = ["wrk", "--threads=1", "--connections=32", f"--duration={seconds}s"]
+    command += [f"--header={header}" for header in HEADERS]
+    report = subprocess.run([*command, url], check=True, capture_output=True, text=True).stdout
+    measured = re.search(r"Requests/sec:\s+(\S+)", report)
+    if not measured or "Non-2xx" in report or "Socket errors" in report:
+        raise RuntimeError(f"not every request succeeded:\n{report}")
+    return float(measured[1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=3, help="length of one round")
+    parser.add_argument("--rounds", type=int, default=5, help="the filters take turns, and the median counts")
+    options = parser.parse_args()
+    print("| Reply | Empty filter | errwarden | Share |\n|---|--:|--:|--:|")
+    with contextlib.ExitStack() as stack:
+        upstream = stack.enter_context(origin())
+        proxies = [stack.enter_context(Envoy(upstream.url, module=module)) for module in MODULES]
+        for number, name in enumerate(BODIES):
+            urls = [f"{proxy.url}/{number}" for proxy in proxies]
+            _warm_up, *rounds = ([rate(url, options.seconds) for url in urls] for _ in range(options.rounds + 1))
+            empty, ours = map(statistics.median, zip(*rounds, strict=True))
+            print(f"| {name} | {empty:,.0f} | {ours:,.0f} | {ours / empty:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

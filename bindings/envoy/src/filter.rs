@@ -1,0 +1,282 @@
+//! One request on its way through Envoy.
+
+use std::mem;
+use std::rc::Rc;
+use std::time::UNIX_EPOCH;
+
+use errwarden_engine::Handling;
+use proxy_wasm::traits::{Context, HttpContext};
+use proxy_wasm::types::Action;
+
+use crate::config::Config;
+use crate::judge::Judge;
+use crate::properties::{self, Author, Route};
+use crate::types::{Call, Response, Source, Transport};
+use crate::wire::{self, Decoder, Events, Held};
+
+pub struct Filter {
+    config: Rc<Config>,
+    request_headers: Vec<(String, String)>,
+    request_body: Vec<u8>,
+    state: State,
+}
+
+/// What becomes of the reply's body.
+enum State {
+    Passing,
+    Holding(Box<Holding>),
+    /// The headers have gone on, and these bytes must go before the next ones.
+    Releasing(Vec<u8>),
+    Streaming(Box<Streaming>),
+    /// This goes in place of the next bytes, and nothing after it.
+    Replacing(String),
+}
+
+/// When a held reply gets its verdict, which decides what Envoy still lets the filter do.
+#[derive(Clone, Copy, PartialEq)]
+enum Moment {
+    EarlierRead,
+    LastRead,
+    /// At headers or trailers that end the reply, where its body cannot be changed.
+    NoMoreReads,
+}
+
+/// A reply that waits for its verdict.
+///
+/// Envoy answers 500 by itself when its buffer overflows, so a body that grows large is kept here alone.
+struct Holding {
+    judge: Judge,
+    call: Call,
+    held: Held,
+    in_envoy: usize,
+    taken_from_envoy: bool,
+}
+
+struct Streaming {
+    judge: Judge,
+    decoder: Option<Decoder>,
+    events: Events,
+    /// The most that one read may decompress to.
+    read_limit: usize,
+}
+
+impl Filter {
+    pub fn new(config: Rc<Config>) -> Self {
+        Self { config, request_headers: Vec::new(), request_body: Vec::new(), state: State::Passing }
+    }
+
+    fn describe_request(&mut self, call: &mut Call) -> Judge {
+        let route = Route::current();
+        let headers = mem::take(&mut self.request_headers);
+        let query = wire::header(&headers, ":path").and_then(|path| path.split_once('?')).unwrap_or_default().1;
+        let context = &mut call.context;
+        context.method = wire::header(&headers, ":method").map(str::to_owned);
+        context.request_id = wire::header(&headers, "x-request-id").map(str::to_owned);
+        context.upstream = route.upstream;
+        context.roles = properties::roles(&self.config.roles_metadata);
+        context.now_ms = self.get_current_time().duration_since(UNIX_EPOCH).ok().map(|now| now.as_millis() as u64);
+        wire::request::describe_head(context, &headers, query, route.idempotency_header.as_deref());
+        wire::request::describe_body(context, &headers, &mem::take(&mut self.request_body));
+        let tenant = route.tenant.as_deref().or_else(|| wire::header(&headers, self.config.tenant_header.as_ref()?));
+        Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent }
+    }
+
+    fn hold(&mut self, mut holding: Box<Holding>, size: usize, is_last: bool) -> Action {
+        holding.held.push(&self.read_body(holding.in_envoy, size));
+        holding.in_envoy = size;
+        if holding.taken_from_envoy || size > self.config.envoy_share {
+            self.set_http_response_body(0, size, &[]);
+            (holding.in_envoy, holding.taken_from_envoy) = (0, true);
+        }
+        if is_last || holding.held.is_full() {
+            return self.conclude(*holding, if is_last { Moment::LastRead } else { Moment::EarlierRead });
+        }
+        self.state = State::Holding(holding);
+        Action::Pause
+    }
+
+    fn conclude(&mut self, holding: Holding, moment: Moment) -> Action {
+        let Holding { judge, mut call, mut held, in_envoy, taken_from_envoy } = holding;
+        let verdict = held.judge(&mut call, |call| judge.decide(call));
+        match (verdict.response, call.failure.status) {
+            (Some(response), _) if moment == Moment::LastRead && response.body.len() <= self.config.envoy_share => {
+                self.replace_headers(&response);
+                self.set_http_response_body(0, in_envoy, response.body.as_bytes());
+                Action::Continue
+            }
+            (Some(response), _) => self.reply(response.status, &response.headers, response.body.as_bytes()),
+            (None, Some(status)) if taken_from_envoy && moment != Moment::EarlierRead => {
+                self.reply(status, &call.failure.headers, &held.into_raw())
+            }
+            (None, _) => {
+                self.state = if taken_from_envoy { State::Releasing(held.into_raw()) } else { State::Passing };
+                Action::Continue
+            }
+        }
+    }
+
+    /// Replaces the reply that Envoy wrote for want of one from the upstream.
+    fn stand_in(&mut self, how: Transport, has_body: bool) -> Action {
+        let mut call = Call::default();
+        call.failure.transport = Some(how);
+        let judge = self.describe_request(&mut call);
+        match judge.decide(&mut call).response {
+            Some(response) if has_body => {
+                self.replace_headers(&response);
+                self.state = State::Replacing(response.body);
+                Action::Continue
+            }
+            Some(response) => self.reply(response.status, &response.headers, response.body.as_bytes()),
+            None => Action::Continue,
+        }
+    }
+
+    fn replace_headers(&self, response: &Response) {
+        let (status, length) = (response.status.to_string(), response.body.len().to_string());
+        let headers = response.headers.iter().map(|(name, value)| (&**name, &**value));
+        self.set_http_response_headers(headers.chain([(":status", &*status), ("content-length", &*length)]).collect());
+    }
+
+    fn stream(&mut self, mut streaming: Box<Streaming>, size: usize, is_last: bool) -> Action {
+        let mut out = Vec::new();
+        let Streaming { judge, decoder, events, read_limit } = &mut *streaming;
+        let decide = |call: &mut Call| judge.decide(call);
+        let read = self.read_body(0, size);
+        let mut unread = read.as_slice();
+        let mut is_intact = true;
+        match decoder {
+            None => events.push(unread, &mut out, decide),
+            Some(decoder) => {
+                let mut room = *read_limit;
+                while is_intact && let Some(piece) = decoder.read(&mut unread).transpose() {
+                    match piece {
+                        Ok(piece) if piece.len() <= room => {
+                            room -= piece.len();
+                            events.push(piece, &mut out, decide);
+                        }
+                        _ => is_intact = false,
+                    }
+                }
+            }
+        }
+        if !is_intact {
+            out.extend(events.broke(Transport::Reset, decide).unwrap_or_default().bytes());
+        } else if is_last {
+            events.finish(&mut out, decide);
+        }
+        if out != read {
+            self.set_http_response_body(0, size, &out);
+        }
+        self.state = if is_intact { State::Streaming(streaming) } else { State::Replacing(String::new()) };
+        Action::Continue
+    }
+
+    fn read_body(&self, from: usize, to: usize) -> Vec<u8> {
+        if from < to { self.get_http_response_body(from, to - from).unwrap_or_default() } else { Vec::new() }
+    }
+
+    /// Sends a local reply. That needs no body to change and no room in Envoy's buffer, but skips the other filters.
+    fn reply(&mut self, status: u16, headers: &[(String, String)], body: &[u8]) -> Action {
+        // The shipped `local_reply_config` leaves a reply with this mark alone.
+        self.set_property(vec!["errwarden"], Some(b"judged"));
+        let headers = headers.iter().filter(|(name, _)| !matches!(&**name, "content-length" | "transfer-encoding"));
+        self.send_http_response(status.into(), headers.map(|(name, value)| (&**name, &**value)).collect(), Some(body));
+        self.state = State::Replacing(String::new());
+        Action::Pause
+    }
+}
+
+impl Context for Filter {}
+
+impl HttpContext for Filter {
+    fn on_http_request_headers(&mut self, _: usize, _: bool) -> Action {
+        // Envoy shows them only now.
+        self.request_headers = to_text(self.get_http_request_headers_bytes());
+        if let Some(readable) = wire::header(&self.request_headers, "accept-encoding").and_then(wire::readable_codings)
+        {
+            self.set_http_request_header("accept-encoding", Some(&readable));
+        }
+        Action::Continue
+    }
+
+    fn on_http_request_body(&mut self, size: usize, _: bool) -> Action {
+        let wanted = size.min(wire::request::ARGUMENTS_LIMIT + 1 - self.request_body.len());
+        if wanted > 0 {
+            self.request_body.extend(self.get_http_request_body(0, wanted).unwrap_or_default());
+        }
+        Action::Continue
+    }
+
+    fn on_http_response_headers(&mut self, _: usize, is_last: bool) -> Action {
+        let mut call = Call::default();
+        let failure = &mut call.failure;
+        failure.headers = to_text(self.get_http_response_headers_bytes());
+        failure.status = wire::header(&failure.headers, ":status").and_then(|status| status.parse().ok());
+        failure.headers.retain(|(name, _)| !name.starts_with(':'));
+        if wire::is_grpc(failure) {
+            return Action::Continue;
+        }
+        match failure.status.filter(|&status| status >= 400).map_or(Author::Upstream, Author::of_error) {
+            Author::Upstream => {}
+            Author::Gateway => failure.source = Source::Gateway,
+            Author::Nobody(how) => return self.stand_in(how, !is_last),
+        }
+        let judge = self.describe_request(&mut call);
+        match judge.policy.plan(&call) {
+            Handling::Pass => Action::Continue,
+            Handling::Buffer(limit) => {
+                let held = Held::new(&call.failure.headers, limit);
+                let holding = Holding { judge, call, held, in_envoy: 0, taken_from_envoy: false };
+                if is_last {
+                    return self.conclude(holding, Moment::NoMoreReads);
+                }
+                self.state = State::Holding(Box::new(holding));
+                Action::Pause
+            }
+            Handling::Events(limit) => {
+                let decoder = Decoder::new(&call.failure.headers);
+                self.remove_http_response_header("content-length");
+                if decoder.is_some() {
+                    self.remove_http_response_header("content-encoding");
+                }
+                let (events, read_limit) = (Events::new(call, limit), 4 * limit as usize);
+                self.state = State::Streaming(Box::new(Streaming { judge, decoder, events, read_limit }));
+                Action::Continue
+            }
+        }
+    }
+
+    fn on_http_response_body(&mut self, size: usize, is_last: bool) -> Action {
+        match mem::replace(&mut self.state, State::Passing) {
+            State::Passing => {}
+            State::Holding(holding) => return self.hold(holding, size, is_last),
+            State::Streaming(streaming) => return self.stream(streaming, size, is_last),
+            State::Releasing(held) => self.set_http_response_body(0, 0, &held),
+            State::Replacing(body) => {
+                self.set_http_response_body(0, size, body.as_bytes());
+                self.state = State::Replacing(String::new());
+            }
+        }
+        Action::Continue
+    }
+
+    fn on_http_response_trailers(&mut self, _: usize) -> Action {
+        match mem::replace(&mut self.state, State::Passing) {
+            State::Holding(mut holding) => {
+                holding.call.failure.headers.extend(to_text(self.get_http_response_trailers_bytes()));
+                self.conclude(*holding, Moment::NoMoreReads)
+            }
+            // No bytes can be added any more, and without them the reply must not look whole.
+            State::Releasing(_) => {
+                self.reset_http_response();
+                Action::Pause
+            }
+            _ => Action::Continue,
+        }
+    }
+}
+
+fn to_text(headers: Vec<(String, Vec<u8>)>) -> Vec<(String, String)> {
+    let text = |value| String::from_utf8(value).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
+    headers.into_iter().map(|(name, value)| (name, text(value))).collect()
+}
