@@ -190,6 +190,21 @@ async fn trailers_follow_an_inspected_body() {
 }
 
 #[tokio::test]
+async fn a_line_end_split_across_reads_is_not_held_back() {
+    let parts = ["data: 1\r\n\r", "\n"];
+    let service = service_fn(move |_| async move {
+        let frames = stream::iter(parts.map(|part| Ok::<_, Infallible>(Frame::data(Bytes::from(part)))));
+        Response::builder()
+            .header("content-type", "text/event-stream")
+            .body(StreamBody::new(frames.chain(stream::pending())))
+    });
+    let mut reply = layer().layer(service).oneshot(Request::new(String::new())).await.unwrap();
+    for part in parts {
+        assert_eq!(reply.frame().await.unwrap().unwrap().into_data().unwrap(), part);
+    }
+}
+
+#[tokio::test]
 async fn a_grpc_stream_flows_both_ways_with_its_trailers() {
     let echo = service_fn(async |request: Request<Body>| {
         Response::builder().header("content-type", "application/grpc+proto").body(request.into_body())

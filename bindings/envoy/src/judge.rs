@@ -13,10 +13,7 @@ pub struct Judge {
 impl Judge {
     pub fn decide(&self, call: &mut Call) -> Verdict {
         let verdict = self.policy.decide(call);
-        let attempts = if verdict.failed { properties::attempts() } else { 0 };
-        if attempts < 2 {
-            return verdict;
-        }
+        let Some(attempts @ 2..) = verdict.failed.then(properties::attempts).flatten() else { return verdict };
         // Envoy keeps no record of how earlier tries ended, so assume the worst that the route would repeat.
         let mut earlier = Call { context: call.context.clone(), ..Call::default() };
         earlier.failure.transport = Some(if self.retries_only_unsent { Transport::Connect } else { Transport::Reset });

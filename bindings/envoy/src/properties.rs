@@ -45,9 +45,9 @@ pub fn roles(place: &[String]) -> Vec<String> {
 }
 
 /// How often the router has tried to send the request.
-pub fn attempts() -> u32 {
+pub fn attempts() -> Option<u32> {
     let count = property(vec!["upstream", "request_attempt_count"]);
-    count.and_then(|bytes| bytes.first_chunk().copied()).map_or(0, u32::from_le_bytes)
+    count.and_then(|bytes| bytes.first_chunk().copied()).map(u32::from_le_bytes)
 }
 
 /// Who wrote a reply.
@@ -80,8 +80,8 @@ impl Author {
                 | "overflow"
                 | "remote_refused_stream_reset",
             ) => Transport::Connect,
-            _ if attempts() == 0 && status < 500 => return Self::Gateway,
-            _ if attempts() == 0 => Transport::Connect,
+            _ if attempts() == Some(0) && status < 500 => return Self::Gateway,
+            _ if attempts() == Some(0) => Transport::Connect,
             _ if event.contains("timeout") || event.contains("max_stream_duration") => Transport::Timeout,
             _ => Transport::Reset,
         })

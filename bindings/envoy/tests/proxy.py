@@ -26,7 +26,7 @@ def wait_until(condition):
 
 
 def shipped(name):
-    return yaml.safe_load((ROOT / "bindings/envoy/config" / name).read_text(encoding="utf-8"))
+    return (ROOT / "bindings/envoy/config" / name).read_text(encoding="utf-8")
 
 
 class Envoy:
@@ -36,7 +36,7 @@ class Envoy:
         self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
         self.module = module
-        self.bootstrap = shipped("envoy.yaml")
+        self.bootstrap = yaml.safe_load(shipped("envoy.yaml"))
         self.bootstrap["admin"] = {"address": {"socket_address": {"address": "127.0.0.1", "port_value": 0}}}
         [self.listener] = self.bootstrap["static_resources"]["listeners"]
         [self.cluster] = self.bootstrap["static_resources"]["clusters"]
@@ -46,18 +46,18 @@ class Envoy:
         endpoint = self.cluster["load_assignment"]["endpoints"][0]["lb_endpoints"][0]["endpoint"]
         endpoint["address"]["socket_address"]["port_value"] = urlsplit(upstream_url).port
         source = self.manager["http_filters"][0]["config_discovery"]["config_source"]
-        source["path_config_source"]["path"] = str(self.folder / "filter.json")
+        source["path_config_source"]["path"] = str(self.folder / "filter.yaml")
         self.configure(settings)
 
     def configure(self, settings):
         """Gives the filter these settings, the way an operator would: by renaming a file into place."""
-        document = shipped("filter.yaml")
-        plugin = document["resources"][0]["typed_config"]["config"]
-        plugin["vm_config"]["code"]["local"]["filename"] = f"target/{self.module}.wasm"
+        text = shipped("filter.yaml").replace("errwarden_envoy.wasm", f"{self.module}.wasm")
         if settings is not None:
-            plugin["configuration"]["value"] = tomli_w.dumps(settings)
-        (self.folder / "next.json").write_text(json.dumps(document))
-        (self.folder / "next.json").rename(self.folder / "filter.json")
+            document = yaml.safe_load(text)
+            document["resources"][0]["typed_config"]["config"]["configuration"]["value"] = tomli_w.dumps(settings)
+            text = json.dumps(document)
+        (self.folder / "next.yaml").write_text(text)
+        (self.folder / "next.yaml").rename(self.folder / "filter.yaml")
 
     def __enter__(self):
         (self.folder / "envoy.json").write_text(json.dumps(self.bootstrap))

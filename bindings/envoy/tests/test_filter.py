@@ -2,6 +2,7 @@
 
 import copy
 import json
+import subprocess
 import threading
 import tomllib
 from collections import Counter
@@ -68,6 +69,10 @@ def assert_closed(reply):
     assert (reply.status, json.loads(reply.body)) == (500, LAST_RESORT)
     assert reply.headers["content-type"] == "application/problem+json"
     assert reply.headers["x-should-retry"] == reply.headers["stripe-should-retry"] == "false"
+
+
+def test_envoy_accepts_the_shipped_file_as_it_is():
+    subprocess.run(["envoy", "--mode", "validate", "-c", "bindings/envoy/config/envoy.yaml"], cwd=ROOT, check=True)
 
 
 def test_the_route_retries_a_read_that_got_no_reply(envoy, upstream):

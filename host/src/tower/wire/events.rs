@@ -26,6 +26,11 @@ impl Events {
 
     /// Takes decompressed bytes, and adds to `out` whatever may now be forwarded.
     pub(crate) fn push(&mut self, mut bytes: &[u8], out: &mut Vec<u8>, decide: impl Fn(&mut Call) -> Verdict) {
+        // The LF of the line that ended the last event must not wait for the next one.
+        if self.after_carriage_return && self.call.failure.body.is_empty() && bytes.first() == Some(&b'\n') {
+            out.extend((self.overflow != Some(Overflow::Drop)).then_some(b'\n'));
+            (bytes, self.after_carriage_return) = (&bytes[1..], false);
+        }
         while !bytes.is_empty() {
             let room = self.limit + 1 - self.call.failure.body.len();
             let bounded = &bytes[..bytes.len().min(room)];
