@@ -40,7 +40,7 @@ impl Cache {
         }
         let component = compile()?;
         if let Err(error) = self.write(&name, &component.serialize()?) {
-            tracing::debug!(%error, "cannot write to the cache of compiled components");
+            tracing::debug!(target: "errwarden", %error, "cannot write to the cache of compiled components");
         }
         Ok(component)
     }

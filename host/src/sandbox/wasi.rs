@@ -21,6 +21,8 @@ struct Handle;
 enum Answer {
     /// The emptiest value of the function's type: no variables, no folders, no terminal, time zero, written.
     Empty,
+    /// Whatever is waited for has happened, so that nothing can block.
+    Ready,
     Writable,
     Zeros,
     Trap,
@@ -31,6 +33,7 @@ fn answer_for(interface: &str, function: &str) -> Answer {
         ("io/streams", "[method]output-stream.check-write") => Answer::Writable,
         ("io/streams", _) if function.starts_with("[method]output-stream.") => Answer::Empty,
         ("io/poll", "[method]pollable.block") | ("filesystem/preopens", _) => Answer::Empty,
+        ("io/poll", _) => Answer::Ready,
         ("random/random" | "random/insecure", _) if function.ends_with("-bytes") => Answer::Zeros,
         ("cli/exit", _) => Answer::Trap,
         _ if ["cli/", "clocks/", "random/"].iter().any(|package| interface.starts_with(package)) => Answer::Empty,
@@ -50,9 +53,12 @@ pub(super) fn linker(component: &Component) -> Result<Linker<Meter>> {
             match item.ty {
                 ComponentItem::Resource(_) => instance.resource(name, ResourceType::host::<Handle>(), |_, _| Ok(()))?,
                 ComponentItem::ComponentFunc(_) => {
-                    let answer = answer_for(interface, name);
-                    instance
-                        .func_new(name, move |store, ty, params, results| answer.give(store, &ty, params, results))?;
+                    let (answer, function) = (answer_for(interface, name), format!("{import}#{name}"));
+                    instance.func_new(name, move |store, ty, params, results| {
+                        answer.give(store, &ty, params, results).inspect_err(|_| {
+                            tracing::debug!(target: "errwarden", function, "component called what WASI withholds");
+                        })
+                    })?;
                 }
                 _ => {}
             }
@@ -69,14 +75,19 @@ impl Answer {
         params: &[Val],
         results: &mut [Val],
     ) -> Result<()> {
-        for param in params {
-            if let Val::Resource(borrowed) = param {
+        let arguments = if let [Val::List(items)] = params { items } else { params };
+        for argument in arguments {
+            if let Val::Resource(borrowed) = argument {
                 borrowed.resource_drop(&mut store)?;
             }
         }
         match (self, params, results.first_mut().zip(function.results().next())) {
             (Self::Empty, _, None) => {}
             (Self::Empty, _, Some((result, ty))) => *result = empty(&mut store, &ty)?,
+            (Self::Ready, [Val::List(awaited)], Some((result, _))) => {
+                *result = Val::List((0..).take(awaited.len()).map(Val::U32).collect());
+            }
+            (Self::Ready, _, Some((result, _))) => *result = Val::Bool(true),
             (Self::Writable, _, Some((result, _))) => *result = Val::Result(Ok(Some(Box::new(Val::U64(CHUNK))))),
             (Self::Zeros, &[Val::U64(count @ ..=CHUNK)], Some((result, _))) => {
                 *result = Val::List(vec![Val::U8(0); count as usize]);

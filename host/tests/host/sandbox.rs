@@ -17,9 +17,7 @@ fn deciding(code: &str) -> Policy {
 #[test]
 fn a_component_of_the_1_0_world_loads_and_its_verdict_passes() {
     let policy = engine().load(component(&[])).unwrap();
-    let mut call = uncertain_write();
-    call.context.rpc = None;
-    let verdict = policy.decide(&call);
+    let verdict = policy.decide(&uncertain_write());
     assert_eq!(verdict.envelope.unwrap().message, "It failed.");
     assert_eq!((policy.name(), verdict.decided_by.digest.as_str()), ("custom", policy.digest()));
 }

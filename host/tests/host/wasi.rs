@@ -15,7 +15,14 @@ const IMPORTS: &str = r#"
   (import "wasi:sockets/instance-network@0.2.3" (instance $instance-network
     (export "network" (type $own-network (eq $network)))
     (export "instance-network" (func (result (own $own-network))))))
-  (import "wasi:clocks/monotonic-clock@0.2.3" (instance $clock (export "now" (func (result u64)))))
+  (import "wasi:io/poll@0.2.3" (instance $poll
+    (export "pollable" (type $pollable (sub resource)))
+    (export "[method]pollable.block" (func (param "self" (borrow $pollable))))))
+  (alias export $poll "pollable" (type $pollable))
+  (import "wasi:clocks/monotonic-clock@0.2.3" (instance $clock
+    (export "pollable" (type $timer (eq $pollable)))
+    (export "now" (func (result u64)))
+    (export "subscribe-duration" (func (param "when" u64) (result (own $timer))))))
 
   ;; Answers land in a memory of their own, which starts out as all ones.
   (core module $answers
@@ -32,6 +39,8 @@ const IMPORTS: &str = r#"
     (canon lower (func $preopens "get-directories") (memory $answer-memory) (realloc $answer-realloc)))
   (core func $network (canon lower (func $instance-network "instance-network")))
   (core func $now (canon lower (func $clock "now")))
+  (core func $timer (canon lower (func $clock "subscribe-duration")))
+  (core func $block (canon lower (func $poll "[method]pollable.block")))
 "#;
 
 const CORE_IMPORTS: &str = r#"
@@ -39,13 +48,16 @@ const CORE_IMPORTS: &str = r#"
   (import "wasi" "folders" (func $folders (param i32)))
   (import "wasi" "network" (func $network (result i32)))
   (import "wasi" "now" (func $now (result i64)))
+  (import "wasi" "timer" (func $timer (param i64) (result i32)))
+  (import "wasi" "block" (func $block (param i32)))
   (import "answers" "length" (func $length (result i32)))
 "#;
 
 const WITH: &str = r#"
   (with "answers" (instance $answers))
   (with "wasi" (instance (export "variables" (func $variables)) (export "folders" (func $folders))
-    (export "network" (func $network)) (export "now" (func $now))))
+    (export "network" (func $network)) (export "now" (func $now))
+    (export "timer" (func $timer)) (export "block" (func $block))))
 "#;
 
 fn deciding(code: &str) -> Policy {
@@ -70,6 +82,11 @@ fn there_are_no_variables_and_no_folders() {
 #[test]
 fn the_clock_stands_still() {
     assert!(survives("(if (i64.ne (call $now) (i64.const 0)) (then unreachable))"));
+}
+
+#[test]
+fn a_guest_cannot_sleep() {
+    assert!(survives("(call $block (call $timer (i64.const -1)))"));
 }
 
 #[test]
