@@ -33,6 +33,8 @@ pub struct Class<'p> {
     pub ruling: Ruling<'p>,
     /// What the root policy alone makes of the failure. A policy's own choice of code proves no more than this.
     pub baseline: Ruling<'p>,
+    /// A rule above the root declares that such a reply proves a refusal.
+    pub is_declared_refusal: bool,
     pub upstream: Option<&'p str>,
 }
 
@@ -114,9 +116,10 @@ impl<'a> Classifier<'_, 'a> {
         {
             baseline = Ruling { code: Some((stated, "stated-code")), ..Ruling::default() };
         }
+        let is_declared_refusal = ruling.outcome == Some(Outcome::Failed);
         let ruling = ruling.over(baseline);
         let (code, rule) = ruling.code.unwrap_or((Code::ToolFailed, "no-rule"));
-        Class { code, rule, ruling, baseline, upstream }
+        Class { code, rule, ruling, baseline, is_declared_refusal, upstream }
     }
 
     fn unmet(&self, layer: &Layer, evidence: &Evidence<'a>) -> &'a [u8] {
@@ -201,7 +204,10 @@ impl<'p> Ruling<'p> {
         Self {
             code: self.code.or(baseline.code),
             transient: self.transient.or(baseline.transient),
-            outcome: self.outcome.or(baseline.outcome),
+            outcome: match (self.outcome, baseline.outcome) {
+                (Some(own), Some(theirs)) if own != Outcome::Failed => Some(own.or_graver(theirs)),
+                (own, theirs) => own.or(theirs),
+            },
             action: self.action.or(baseline.action),
             wait_ms: self.wait_ms.or(baseline.wait_ms),
             attempts: self.attempts.or(baseline.attempts),

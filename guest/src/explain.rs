@@ -5,8 +5,7 @@ use crate::json::Writer;
 use crate::judge::{Assessment, Case};
 use crate::names::Named;
 use crate::policy::Policy;
-use crate::read::Wait;
-use crate::redact::{PRIVATE, Place, Scrubber};
+use crate::redact::{Clean, PRIVATE, Place, Scrubber};
 use crate::types::{Call, Verdict};
 use crate::wire::print_verdict;
 
@@ -21,7 +20,7 @@ impl Policy {
             let mut out = Writer::default();
             out.object(|out| {
                 out.key("evidence").object(|out| {
-                    for (name, text) in assessment.iter().flat_map(evidence) {
+                    for (name, text) in assessment.as_ref().map(|it| evidence(it, &mut scrubber)).unwrap_or_default() {
                         out.key(name).string(
                             scrubber.bounded_document(Place::Root(name), arena.alloc_str(&text), PRIVATE, 400).as_str(),
                         );
@@ -37,14 +36,20 @@ impl Policy {
     }
 }
 
-fn evidence(Assessment { evidence, class, .. }: &Assessment) -> impl Iterator<Item = (&'static str, String)> + use<> {
+fn evidence<'a>(
+    Assessment { evidence, class, .. }: &Assessment<'a>,
+    scrubber: &mut Scrubber<'a>,
+) -> Vec<(&'static str, String)> {
     let joined = |texts: Vec<&str>| Some(texts.join(", ")).filter(|text| !text.is_empty());
-    let wait = evidence.wait.map(|wait| Wait::ms(wait).map_or("until a date".to_owned(), |ms| format!("{ms} ms")));
+    let wait = evidence.wait.map(|wait| wait.exact_ms().map_or("until a date".to_owned(), |ms| format!("{ms} ms")));
     [
         ("form", Some(evidence.form.name().to_owned())),
         ("dialect", class.upstream.map(str::to_owned)),
         ("status", evidence.status.map(|status| status.to_string())),
-        ("codes", joined(evidence.codes.iter().map(|code| code.text).collect())),
+        (
+            "codes",
+            joined(evidence.codes.iter().filter_map(|code| scrubber.code(*code, PRIVATE)).map(Clean::as_str).collect()),
+        ),
         ("message", evidence.message().map(str::to_owned)),
         ("fields", joined(evidence.fields.iter().map(|field| field.name).collect())),
         ("stated outcome", evidence.stated.outcome.map(|outcome| outcome.name().to_owned())),
@@ -54,6 +59,7 @@ fn evidence(Assessment { evidence, class, .. }: &Assessment) -> impl Iterator<It
     ]
     .into_iter()
     .filter_map(|(name, text)| Some((name, text?)))
+    .collect()
 }
 
 fn steps(assessment: Option<&Assessment>, verdict: &Verdict) -> Vec<(&'static str, String)> {

@@ -5,7 +5,7 @@ use errwarden_sensitive::Kinds;
 use crate::decide::{self, Automatic, Facts, Proof, Schedule};
 use crate::judge::{Assessment, Case};
 use crate::policy::Policy;
-use crate::read::{Evidence, Form, Site, Wait};
+use crate::read::{Evidence, Form, Site};
 use crate::redact::{CREDENTIALS, PRIVATE, Place, Reach, Scrubber};
 use crate::render::{self, is_header_name, is_header_value};
 use crate::types::{Call, Code, Envelope, Outcome, Response, Retry, Verdict};
@@ -113,9 +113,9 @@ fn is_sendable(response: &Response) -> bool {
 fn is_safe(Assessment { facts, decision, .. }: &Assessment, envelope: &Envelope, retry: &Retry) -> bool {
     let is_lowered = envelope.outcome == Outcome::Failed && decision.outcome != Outcome::Failed;
     let is_mock_success = facts.is_mock && envelope.outcome == Outcome::Succeeded;
-    let stated_ms = facts.wait.and_then(Wait::ms).unwrap_or(0);
+    let stated_ms = facts.wait.map_or(0, |wait| wait.ms);
     let allowed = decide::decide(&Facts {
-        code: if facts.code == Code::Cancelled { facts.code } else { envelope.code },
+        is_cancelled: facts.is_cancelled || envelope.code == Code::Cancelled,
         is_transient: true,
         is_vetoed: false,
         proof: facts.proof.filter(|proof| *proof != Proof::Lasting),

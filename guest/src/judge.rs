@@ -42,7 +42,7 @@ impl Policy {
 
 impl<'a> Case<'a> {
     pub fn new(policy: &'a Policy, call: &'a Call, arena: &'a bumpalo::Bump) -> Self {
-        let reply = Reply::new(call, policy.settings().body_bytes, arena);
+        let reply = Reply::new(call, policy.body_limit(call), arena);
         Self { policy, tool: policy.tool_facts(reply.tool_name()), reply }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Case<'a> {
 
         // A rate limit's reset comes with refusals that waiting will not cure, too.
         let wait = facts.wait.filter(|_| facts.is_transient || class.code == Code::QuotaExhausted);
-        let slots = Slots::new(&circumstances, &phrasing, shown, wait.and_then(Wait::ms), self.tool.verify_with);
+        let slots = Slots::new(&circumstances, &phrasing, shown, wait.and_then(Wait::exact_ms), self.tool.verify_with);
         let reach = if evidence.form == Form::Partial { Reach::Errors } else { Reach::All };
         let monitored =
             (policy.settings().mode == Mode::Monitor).then(|| render::monitored(reply, &mut scrubber, reach));
@@ -118,7 +118,8 @@ impl<'a> Case<'a> {
         }
 
         let mut scrubber = Scrubber::for_success(policy, &reply.call.context, reply.arena);
-        let mut texts = reply.headers.iter().flat_map(|(name, value)| [name, value]).chain([reply.text]);
+        let mut texts =
+            reply.call.failure.headers.iter().flat_map(|(name, value)| [name.as_str(), value]).chain([reply.text]);
         let has_secret = texts.any(|text| scrubber.holds_secret(text));
         let reach = if has_listed { Some(Reach::Listed) } else { has_secret.then_some(Reach::Nothing) };
         let content =

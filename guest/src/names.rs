@@ -1,5 +1,7 @@
 //! How enums are spelt in calls, verdicts and policies.
 
+use errwarden_sensitive::Kind;
+
 use crate::types::{Action, Code, Outcome, Source, Transport};
 
 /// An enum of at most 32 plain variants, each with a name.
@@ -15,6 +17,11 @@ pub trait Named: Copy + 'static {
     /// This variant's name.
     fn name(self) -> &'static str {
         Self::NAMES[self.index()]
+    }
+
+    /// The variant with this name, in any letter case.
+    fn from_any_case(name: &str) -> Option<Self> {
+        Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| Self::ALL[index])
     }
 
     /// The variant with exactly this name.
@@ -50,8 +57,8 @@ macro_rules! named {
                 stringify!($enum).into()
             }
 
-            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                schemars::json_schema!({ "enum": [$($name),*] })
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $crate::policy::schema::names::<Self>(generator)
             }
         }
     };
@@ -101,3 +108,18 @@ named!(Code {
     ToolFailed = "tool_failed",
     Internal = "internal",
 });
+
+impl Named for Kind {
+    const ALL: &[Self] = &Kind::ALL;
+    const NAMES: &[&str] = &{
+        let (mut names, mut index) = ([""; Kind::ALL.len()], 0);
+        while index < names.len() {
+            (names[index], index) = (Kind::ALL[index].name(), index + 1);
+        }
+        names
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}

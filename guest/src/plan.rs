@@ -19,7 +19,7 @@ pub enum Handling {
 impl Policy {
     /// Says what to do with the body of a call that does not have it yet.
     pub fn plan(&self, call: &Call) -> Handling {
-        let limit = self.settings().body_bytes;
+        let limit = self.body_limit(call);
         arena::with(|arena| {
             let reply = Reply::new(call, limit, arena);
             if reply.failing_status().is_some() || reply.headers.grpc_failure().is_some() {

@@ -22,6 +22,7 @@ mod host;
 mod kind;
 mod named;
 mod names;
+mod needles;
 mod path;
 mod personal;
 mod scan;

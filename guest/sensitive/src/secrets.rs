@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use aho_corasick::automaton::Automaton;
-use aho_corasick::nfa::noncontiguous::NFA;
-use aho_corasick::{Input, MatchKind};
 use base64::Engine;
-use memchr::memmem::{self, Finder};
+use memchr::memmem;
 
 use crate::credential::blob::{self, LENIENT};
 use crate::credential::header;
 use crate::escapes::{self, DEEPEST, Decoded};
+use crate::needles::Needles;
 use crate::text::Cursor;
 use crate::text::class::{ALNUM, BASE64, PADDING};
 use crate::{Kind, Span};
@@ -19,8 +17,6 @@ use crate::{Kind, Span};
 const SHORTEST: usize = 4;
 /// A shorter value could be a chance part of a word or a blob, and is found only on its own.
 const DISTINCTIVE: usize = 6;
-/// Up to here, a vectorized search for each needle beats building an automaton for all.
-const FEW_NEEDLES: usize = 64;
 
 /// Literal values to hide.
 ///
@@ -179,35 +175,4 @@ fn add_base64(value: &[u8], needles: &mut Vec<Vec<u8>>) {
 fn blob_around(text: &[u8], found: Range<usize>) -> Range<usize> {
     let start = Cursor::new(text, found.start).back_up_to(usize::MAX, BASE64);
     start.at..Cursor::new(text, found.end).skip(BASE64).skip_up_to(2, PADDING).at
-}
-
-/// Byte strings to search for.
-enum Needles {
-    Few(Vec<Finder<'static>>),
-    Many(Box<NFA>),
-}
-
-impl Needles {
-    fn new(needles: Vec<Vec<u8>>) -> Self {
-        if needles.len() > FEW_NEEDLES
-            && let Ok(automaton) =
-                NFA::builder().match_kind(MatchKind::LeftmostLongest).prefilter(false).build(&needles)
-        {
-            return Needles::Many(Box::new(automaton));
-        }
-        Needles::Few(needles.iter().map(|needle| Finder::new(needle).into_owned()).collect())
-    }
-
-    fn for_each(&self, text: &[u8], found: &mut dyn FnMut(Range<usize>)) {
-        match self {
-            Needles::Few(finders) => {
-                for finder in finders.iter().filter(|finder| finder.needle().len() <= text.len()) {
-                    finder.find_iter(text).for_each(|start| found(start..start + finder.needle().len()));
-                }
-            }
-            Needles::Many(automaton) => {
-                automaton.try_find_iter(Input::new(text)).into_iter().flatten().for_each(|it| found(it.range()));
-            }
-        }
-    }
 }

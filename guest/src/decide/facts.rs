@@ -69,20 +69,21 @@ pub fn gather(
     let doubts = [declared, partial, stated.outcome, context.earlier_outcome];
     // A target's refusal says nothing of the requests that the tool made before it.
     let is_whole_call = failure.source != Source::Target || context.only_request || tool.only_request == Some(true);
-    let is_lasting = !is_transient && class.code.is_refusal() && is_lasting_at_baseline(class);
+    let is_lasting = !is_transient && class.code.is_refusal() && is_lasting_at_baseline(class, evidence);
     Facts {
-        code: class.code,
         effect,
         is_keyed: context.idempotency_key.as_ref().is_some_and(|key| !key.is_empty()) || has_key_argument(reply, tool),
         is_transient,
         is_vetoed: ruling.veto.unwrap_or(stated.retryable == Some(false)),
+        is_cancelled: failure.transport == Some(Transport::Cancelled)
+            || [Some(class.code), class.baseline.code.map(|it| it.0)].contains(&Some(Code::Cancelled)),
         proof: structural_proof(reply, evidence, class)
             .filter(|_| is_whole_call)
             .or(is_lasting.then_some(Proof::Lasting)),
         doubt: doubts.into_iter().flatten().fold(Outcome::Failed, Outcome::or_graver),
         is_mock: failure.mock,
         advice: advice(reply, evidence, class),
-        wait: evidence.wait.or(ruling.wait_ms.map(|ms| Wait::Ms(ms.into()))),
+        wait: evidence.wait.or(ruling.wait_ms.map(|ms| Wait { ms: ms.into(), is_exact: true })),
         attempt: context.attempt,
         is_spent_upstream: stated.attempts_spent,
         remaining_ms: context.remaining_ms,
@@ -97,10 +98,11 @@ pub fn gather(
 }
 
 /// Choosing another code never lowers an outcome: the root policy, or a declared fact, must agree.
-fn is_lasting_at_baseline(class: &Class) -> bool {
+fn is_lasting_at_baseline(class: &Class, evidence: &Evidence) -> bool {
     let baseline = class.baseline;
-    class.ruling.outcome == Some(Outcome::Failed)
-        || baseline.transient != Some(true) && baseline.code.is_some_and(|(code, _)| code.is_refusal())
+    class.is_declared_refusal
+        || !baseline.transient.unwrap_or(evidence.stated.retryable == Some(true))
+            && baseline.code.is_some_and(|(code, _)| code.is_refusal())
 }
 
 fn structural_proof(reply: &Reply, evidence: &Evidence, class: &Class) -> Option<Proof> {

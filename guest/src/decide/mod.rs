@@ -7,7 +7,7 @@ mod tests;
 pub use self::facts::{effect_of, gather};
 use crate::names::named;
 use crate::read::Wait;
-use crate::types::{Action, Code, Outcome};
+use crate::types::{Action, Outcome};
 
 /// What a call does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +52,11 @@ pub enum Proof {
 /// All that the decision rests on.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts {
-    pub code: Code,
     pub effect: Effect,
     pub is_keyed: bool,
     pub is_transient: bool,
     pub is_vetoed: bool,
+    pub is_cancelled: bool,
     pub proof: Option<Proof>,
     /// The gravest outcome that the upstream, a rule or an earlier try gave.
     pub doubt: Outcome,
@@ -150,7 +150,7 @@ fn why_no_resend(facts: &Facts, outcome: Outcome) -> Option<&'static str> {
     Some(match outcome {
         Outcome::Succeeded | Outcome::Partial => "the call took effect, in whole or in part",
         Outcome::Indeterminate if facts.effect == Effect::Write && !facts.is_keyed => "the write may have landed",
-        _ if facts.code == Code::Cancelled => "the call was cancelled",
+        _ if facts.is_cancelled => "the call was cancelled",
         _ if !facts.is_transient => "the same call would fail again",
         _ if facts.is_vetoed => "the upstream or a rule forbids a retry",
         _ => return None,
@@ -158,7 +158,7 @@ fn why_no_resend(facts: &Facts, outcome: Outcome) -> Option<&'static str> {
 }
 
 fn why_not_automatic(facts: &Facts, attempts_spent: bool) -> Option<&'static str> {
-    let stated_ms = facts.wait.and_then(Wait::ms).unwrap_or(0);
+    let stated_ms = facts.wait.map_or(0, |wait| wait.ms);
     let is_refused_write = facts.effect == Effect::Write && !facts.is_keyed && facts.proof != Some(Proof::NothingSent);
     Some(match facts.schedule.automatic {
         Automatic::Never => "the policy leaves every retry to the caller",
@@ -167,7 +167,7 @@ fn why_not_automatic(facts: &Facts, attempts_spent: bool) -> Option<&'static str
         _ if facts.attempt.is_none() => "the host does not count attempts",
         _ if attempts_spent => "the attempts are spent",
         _ if facts.is_delivered => "part of the reply has reached the caller",
-        _ if facts.wait == Some(Wait::Unknown) => "the wait is a date, and there is no clock",
+        _ if facts.wait.is_some_and(|wait| !wait.is_exact) => "the wait is a date, and there is no clock",
         _ if stated_ms > facts.schedule.max_wait_ms => "the wait is too long to hold the call",
         _ if facts.remaining_ms.is_some_and(|left| stated_ms > left || left == 0) => "the deadline comes first",
         _ => return None,
@@ -178,7 +178,7 @@ fn why_not_automatic(facts: &Facts, attempts_spent: bool) -> Option<&'static str
 fn after_ms(facts: &Facts) -> u64 {
     let Schedule { backoff_ms, max_backoff_ms, .. } = facts.schedule;
     let doublings = facts.attempt.unwrap_or(1).clamp(1, 24) - 1;
-    let stated_ms = facts.wait.and_then(Wait::ms);
+    let stated_ms = facts.wait.filter(|wait| wait.is_exact || wait.ms > 0).map(|wait| wait.ms);
     let base = stated_ms.unwrap_or((backoff_ms << doublings).min(max_backoff_ms));
     let mixed = |seed: u64| (seed ^ u64::from(doublings)).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
     let wanted = base + facts.seed.map_or(0, |seed| mixed(seed) % (base / 4 + 1));

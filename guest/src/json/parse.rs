@@ -27,18 +27,18 @@ impl<'a> Document<'a> {
     }
 
     pub fn parse_to_depth(text: &'a str, arena: &'a Bump, max_depth: u32) -> Option<Self> {
-        let mut parser = Parser { text, at: 0, arena, may_open: MAX_OPENED, max_depth, flaw: None };
-        let root = parser.value(0)?;
-        Some(Self { root, flaw: parser.flaw, trailing: parser.peek().is_some() })
+        Parser { text, at: 0, arena, may_open: MAX_OPENED, max_depth, flaw: None }.document()
     }
 
     /// The same, for a text that starts as an object or a list, and not as a sentence in brackets.
     pub fn parse_container(text: &'a str, arena: &'a Bump) -> Option<Self> {
-        let (first, rest) = text.trim_ascii_start().as_bytes().split_first()?;
-        match (first, rest.trim_ascii_start().first()?) {
-            (b'{', b'"' | b'}') | (b'[', b'"' | b'{' | b'[' | b']') => Self::parse(text, arena),
-            _ => None,
-        }
+        starts_as_container(text).then(|| Self::parse(text, arena))?
+    }
+
+    /// The same without reading any object on the way, for a text that will only be walked.
+    pub fn scan_container(text: &'a str, arena: &'a Bump) -> Option<Self> {
+        starts_as_container(text)
+            .then(|| Parser { text, at: 0, arena, may_open: 0, max_depth: MAX_DEPTH, flaw: None }.document())?
     }
 
     /// Nothing is missing, and nothing follows.
@@ -55,6 +55,11 @@ impl<'a> Document<'a> {
     }
 }
 
+fn starts_as_container(text: &str) -> bool {
+    let Some((first, rest)) = text.trim_ascii_start().as_bytes().split_first() else { return false };
+    matches!((first, rest.trim_ascii_start()), (b'{', [b'"' | b'}', ..]) | (b'[', [b'"' | b'{' | b'[' | b']', ..]))
+}
+
 struct Parser<'a> {
     text: &'a str,
     at: usize,
@@ -69,6 +74,11 @@ impl<'a> Parser<'a> {
     fn inside(container: Json<'a>, bracket: char) -> Self {
         let text = container.raw.strip_prefix(bracket).unwrap_or_default();
         Self { text, at: 0, arena: container.arena, may_open: 0, max_depth: MAX_DEPTH, flaw: None }
+    }
+
+    fn document(mut self) -> Option<Document<'a>> {
+        let root = self.value(0)?;
+        Some(Document { root, flaw: self.flaw, trailing: self.peek().is_some() })
     }
 
     #[inline]
@@ -131,7 +141,12 @@ impl<'a> Parser<'a> {
         if member.is_none() || !is_followed {
             self.flaw = self.flaw.or(Some(Flaw::Broken));
         }
-        member
+        member.filter(|_| is_followed || self.is_between_values())
+    }
+
+    /// If not, a stray quote has ended the last value early, and what was read of it may be half of a secret.
+    fn is_between_values(&mut self) -> bool {
+        matches!(self.peek(), None | Some(b'}' | b']'))
     }
 
     #[inline]
@@ -191,8 +206,7 @@ impl<'a> Iterator for Items<'a> {
 
     fn next(&mut self) -> Option<Json<'a>> {
         let item = self.0.value(1)?;
-        self.0.eat(b',');
-        Some(item)
+        (self.0.eat(b',') || self.0.is_between_values()).then_some(item)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Mistakes that involve more than one key of a table. Each comes with the key to point at.
 
-use super::file::{OwnPattern, Reply, Rule, Sensitive, Wording};
+use errwarden_sensitive::Kind;
+
+use super::file::{OwnPattern, Reply, Rule, Wording};
 use super::reading::Mistake;
 use crate::types::Action;
 
@@ -49,7 +51,7 @@ pub fn pattern(pattern: &OwnPattern) -> Found {
 }
 
 pub fn wording(wording: &Wording) -> Found {
-    let reveals_credentials = wording.reveal.is_some_and(|kinds| kinds.contains(Sensitive::Credential));
+    let reveals_credentials = wording.reveal.is_some_and(|kinds| kinds.contains(Kind::Credential));
     reveals_credentials
         .then(|| ("reveal", Mistake::new("credentials cannot be revealed", "take `credential` out of the list")))
 }

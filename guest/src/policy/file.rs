@@ -65,8 +65,8 @@ tables! {
 
     /// Sizes.
     pub struct Limits {
-        /// The largest body that is read.
-        pub body_bytes: Option<Bounded<1, MAX_BODY_BYTES>>,
+        /// The largest body that is read when its status reports no failure.
+        pub body_bytes: Option<Bounded<1024, MAX_BODY_BYTES>>,
         /// Where a message, or a text among the details, is cut.
         pub message_bytes: Option<Bounded<64, MAX_BODY_BYTES>>,
         /// Where the details are cut.
@@ -96,7 +96,8 @@ tables! {
         /// If it has a group, only the first group is hidden. Required.
         pub regex: Option<Pattern>,
         /// What it finds. It is `credential` if absent.
-        pub kind: Option<Sensitive>,
+        #[cfg_attr(feature = "schema", schemars(schema_with = "super::schema::names::<Kind>"))]
+        pub kind: Option<Kind>,
     }
 
     /// Which of a failure's headers reach the caller, beside those of the extended policy.
@@ -200,7 +201,7 @@ tables! {
         /// The details that `show = "evidence"` keeps.
         pub evidence: Option<List<String>>,
         /// Kinds of text that are not hidden. Credentials always are.
-        pub reveal: Option<Set<Sensitive>>,
+        pub reveal: Option<Set<Kind>>,
         /// Further values, for `{values.NAME}`.
         pub values: Table<String, Template>,
     }
@@ -306,41 +307,3 @@ pub enum Caller {
     Mcp,
 }
 named!(Caller { Http = "http", Mcp = "mcp" });
-
-/// [`Kind`], as policies spell it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sensitive {
-    Credential,
-    Personal,
-    Trace,
-    Sql,
-    Path,
-    Account,
-    Address,
-    Host,
-}
-named!(Sensitive {
-    Credential = "credential",
-    Personal = "personal",
-    Trace = "trace",
-    Sql = "sql",
-    Path = "path",
-    Account = "account",
-    Address = "address",
-    Host = "host",
-});
-
-impl Sensitive {
-    pub fn kind(self) -> Kind {
-        match self {
-            Self::Credential => Kind::Credential,
-            Self::Personal => Kind::Personal,
-            Self::Trace => Kind::Trace,
-            Self::Sql => Kind::Sql,
-            Self::Path => Kind::Path,
-            Self::Account => Kind::Account,
-            Self::Address => Kind::Address,
-            Self::Host => Kind::Host,
-        }
-    }
-}

@@ -1,6 +1,6 @@
 //! Finds the rules whose codes and phrases occur in a failure, in time that does not grow with their number.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::file::{Rule, When};
 use super::values::{Phrase, items};
@@ -16,15 +16,16 @@ const GAP_WORDS: usize = 4;
 pub struct Index {
     /// For each rule, which of those conditions it has.
     needs: Box<[u8]>,
-    /// The places in `entries` of a code's hash, or of that of a phrase's first word.
-    by_hash: FxHashMap<u64, (u32, u32)>,
+    /// The last entry for a code's hash, or for that of a phrase's first word.
+    by_hash: FxHashMap<u64, u32>,
     entries: Box<[Entry]>,
     failing: Box<[usize]>,
     recognizing: Box<[usize]>,
 }
 
 struct Entry {
-    hash: u64,
+    /// The entry before it with the same hash.
+    earlier: Option<u32>,
     /// The phrase's next word, which rules most phrases out at once.
     next: u64,
     condition: u8,
@@ -46,10 +47,16 @@ fn phrases(when: &When, condition: u8) -> &[Phrase] {
 impl Index {
     pub fn new(rules: &[Rule]) -> Self {
         let (mut entries, mut needs) = (Vec::new(), vec![0; rules.len()]);
+        let terms = |When { upstream_code, code_words, message, .. }: &When| {
+            items(upstream_code).len() + items(code_words).len() + items(message).len()
+        };
+        let mut by_hash =
+            FxHashMap::with_capacity_and_hasher(rules.iter().map(|rule| terms(&rule.when)).sum(), FxBuildHasher);
         for (rule, Rule { when, .. }) in (0..).zip(rules) {
             let mut add = |hash: u64, next, condition, phrase| {
                 needs[rule as usize] |= condition;
-                entries.push(Entry { hash: hash ^ u64::from(condition), next, condition, rule, phrase });
+                let earlier = by_hash.insert(hash ^ u64::from(condition), entries.len() as u32);
+                entries.push(Entry { earlier, next, condition, rule, phrase });
             };
             items(&when.upstream_code).iter().for_each(|code| add(words::code_hash(code), Phrase::GAP, CODE, 0));
             for condition in [CODE_WORDS, MESSAGE] {
@@ -57,11 +64,6 @@ impl Index {
                     add(hashes[0], hashes.get(1).copied().unwrap_or(Phrase::GAP), condition, place);
                 }
             }
-        }
-        entries.sort_unstable_by_key(|entry| entry.hash);
-        let mut by_hash = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
-        for (place, entry) in (0..).zip(&entries) {
-            by_hash.entry(entry.hash).or_insert((place, place)).1 += 1;
         }
         let places = |has: fn(&Rule) -> bool| (0..rules.len()).filter(|place| has(&rules[*place])).collect();
         let (failing, recognizing) = (places(|rule| rule.fails), places(|rule| rule.upstream.is_some()));
@@ -101,10 +103,11 @@ impl Index {
         unmet
     }
 
-    fn under(&self, hash: u64, condition: u8) -> &[Entry] {
-        self.by_hash
-            .get(&(hash ^ u64::from(condition)))
-            .map_or(&[], |&(from, to)| &self.entries[from as usize..to as usize])
+    fn under(&self, hash: u64, condition: u8) -> impl Iterator<Item = &Entry> {
+        let entry = |place: Option<u32>| self.entries.get(place? as usize);
+        std::iter::successors(entry(self.by_hash.get(&(hash ^ u64::from(condition))).copied()), move |it| {
+            entry(it.earlier)
+        })
     }
 }
 

@@ -9,7 +9,7 @@ mod pointer;
 mod reading;
 mod review;
 #[cfg(feature = "schema")]
-mod schema;
+pub(crate) mod schema;
 mod shipped;
 mod source;
 pub(crate) mod template;
@@ -27,6 +27,7 @@ pub use self::shipped::{SHIPPED, Shipped};
 use self::values::{Glob, List, Set, items};
 use crate::decide::{Automatic, Schedule};
 use crate::read::MAX_BODY_BYTES;
+use crate::types::Call;
 
 /// A policy that is ready to decide. Cloning it is cheap.
 #[derive(Clone)]
@@ -131,6 +132,15 @@ impl Policy {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    /// A failure's body may state a wait or a doubt, so no policy can keep it from being read.
+    pub(crate) fn body_limit(&self, call: &Call) -> u32 {
+        if call.failure.status.is_some_and(|status| status >= 400) {
+            MAX_BODY_BYTES
+        } else {
+            self.settings().body_bytes
+        }
     }
 
     /// This policy's own layer first, the root last.

@@ -8,6 +8,7 @@ use super::file::{File, Tests};
 use super::pointer::{Expected, Pointer};
 use super::template::{Template, Text};
 use super::values::{Bounded, Glob, HeaderName, List, Pattern, Phrase, Set, Status, Statuses, Table};
+use crate::names::Named;
 
 /// The schema, as indented JSON.
 pub fn schema() -> String {
@@ -31,6 +32,14 @@ pub fn schema() -> String {
     format!("{schema:#}\n")
 }
 
+pub fn names<T: Named>(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "enum": T::NAMES })
+}
+
+fn one_or_many(item: Schema) -> Schema {
+    json_schema!({ "anyOf": [item, { "type": "array", "items": item, "minItems": 1 }] })
+}
+
 /// Gives each type its schema, inline.
 macro_rules! schemas {
     ($(impl[$($generics:tt)*] $type:ty => |$generator:pat_param| $schema:expr;)*) => {$(
@@ -51,11 +60,8 @@ macro_rules! schemas {
 }
 
 schemas! {
-    impl[T: JsonSchema] List<T> => |generator| {
-        let item = generator.subschema_for::<T>();
-        json_schema!({ "anyOf": [item, { "type": "array", "items": item, "minItems": 1 }] })
-    };
-    impl[T: JsonSchema] Set<T> => |generator| List::<T>::json_schema(generator);
+    impl[T: JsonSchema] List<T> => |generator| one_or_many(generator.subschema_for::<T>());
+    impl[T: Named] Set<T> => |generator| one_or_many(names::<T>(generator));
     impl[K: JsonSchema, V: JsonSchema] Table<K, V> => |generator| json_schema!({
         "type": "object",
         "propertyNames": generator.subschema_for::<K>(),

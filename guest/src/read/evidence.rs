@@ -54,9 +54,26 @@ pub const MOST: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub text: &'a str,
-    rank: Rank,
+    /// The text that it was cut from. Only in that can a credential be recognized.
+    pub within: &'a str,
+    pub rank: Rank,
     /// Where it goes among the details if another wins.
-    member: Option<Member<'a>>,
+    pub member: Option<Member<'a>>,
+}
+
+impl<'a> Candidate<'a> {
+    pub fn whole(text: &'a str, rank: Rank) -> Self {
+        Self::part(text, text, rank)
+    }
+
+    pub fn part(text: &'a str, within: &'a str, rank: Rank) -> Self {
+        Self { text, within, rank, member: None }
+    }
+
+    /// Whether a code belongs to the upstream's interface, as the name of an exception does not.
+    pub fn is_public(self) -> bool {
+        self.rank < 6 && !self.text.contains(' ')
+    }
 }
 
 pub struct Evidence<'a> {
@@ -143,7 +160,8 @@ impl<'a> Evidence<'a> {
             (Form::Transport | Form::Garbled | Form::TooLarge, _) => {}
             (Form::Exception, _) => {
                 let Some(exception) = &reply.call.failure.exception else { return };
-                self.note_code(exception.type_.rsplit(['.', ':', '\\']).next().unwrap_or_default(), 6, None);
+                let class = exception.type_.rsplit(['.', ':', '\\']).next().unwrap_or_default();
+                self.note_code(Candidate::part(class, &exception.type_, 6));
                 self.note_message(&exception.message, 1, None);
             }
             (Form::RpcError, Some(error)) => self.read_rpc_error(error),
@@ -154,6 +172,9 @@ impl<'a> Evidence<'a> {
                 let raised = root.get("error").filter(|_| is_raised);
                 self.stated.code = raised.and_then(|error| error.text("code")).and_then(Code::from_name);
                 self.read_payload(root);
+                if reply.document.is_some_and(|it| !it.is_whole()) && self.messages.is_empty() {
+                    self.note_message(reply.text, 5, None);
+                }
             }
             (_, None) if reply.text.trim_ascii_start().starts_with('<') => markup::gather(reply.text, self),
             (_, None) => {
@@ -178,6 +199,7 @@ impl<'a> Evidence<'a> {
             ..Stated::default()
         };
         self.messages.clear();
+        self.note_doubt(payload);
         problem::gather(envelope, self);
         self.details.retain(|member| member.key != "action");
     }
@@ -192,7 +214,7 @@ impl<'a> Evidence<'a> {
             _ => self.details.extend(error.members().iter().filter(|it| it.key == "data" && !it.value.is_null())),
         }
         if !self.stated.is_verdict {
-            self.note_code(code.unwrap_or_default(), 7, None);
+            self.note_code(Candidate::whole(code.unwrap_or_default(), 7));
             problem::note_text(error.text("message").unwrap_or_default(), 0, None, self);
         }
     }
@@ -201,10 +223,9 @@ impl<'a> Evidence<'a> {
         let mut payload = result.structured().filter(|content| content.is_object());
         let mut sentences = Vec::new_in(self.arena);
         for text in result.texts().filter_map(Json::as_str) {
-            match Document::parse_container(text, self.arena).filter(|it| !it.has_trailing_text() && !it.is_too_deep())
-            {
-                Some(document) => payload = payload.or(Some(document.root)),
-                None => sentences.push(text),
+            match Document::parse_container(text, self.arena) {
+                Some(document) if document.is_whole() => payload = payload.or(Some(document.root)),
+                _ => sentences.push(text),
             }
         }
         if let Some(payload) = payload {
@@ -219,14 +240,14 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    pub fn note_code(&mut self, text: &'a str, rank: Rank, member: Option<Member<'a>>) {
-        if text.len() <= 128 && self.stated.code.is_none_or(|code| code.name() != text) {
-            note(&mut self.codes, Candidate { text, rank, member });
+    pub fn note_code(&mut self, code: Candidate<'a>) {
+        if code.text.len() <= 128 && self.stated.code.is_none_or(|stated| stated.name() != code.text) {
+            note(&mut self.codes, code);
         }
     }
 
     pub fn note_message(&mut self, text: &'a str, rank: Rank, member: Option<Member<'a>>) {
-        note(&mut self.messages, Candidate { text: text.trim_ascii(), rank, member });
+        note(&mut self.messages, Candidate { member, ..Candidate::whole(text.trim_ascii(), rank) });
     }
 
     pub fn note_detail(&mut self, member: Member<'a>) {
@@ -248,8 +269,18 @@ impl<'a> Evidence<'a> {
         self.stated.retryable = Some(retryable && self.stated.retryable != Some(false));
     }
 
+    pub fn note_outcome(&mut self, outcome: Outcome) {
+        self.stated.outcome = Some(self.stated.outcome.map_or(outcome, |other| other.or_graver(outcome)));
+    }
+
+    /// Doubt counts wherever it is stated, also in an object that is not otherwise read.
+    pub fn note_doubt(&mut self, object: Json) {
+        let outcome = object.text("outcome").and_then(Outcome::from_any_case);
+        outcome.filter(|outcome| *outcome != Outcome::Failed).into_iter().for_each(|doubt| self.note_outcome(doubt));
+    }
+
     pub fn note_wait(&mut self, wait: Wait) {
-        self.wait = self.wait.max(Some(wait));
+        self.wait = Some(self.wait.map_or(wait, |known| known.and(wait)));
     }
 
     pub fn note_request_id(&mut self, id: &'a str, rank: Rank) {
@@ -275,11 +306,6 @@ impl<'a> Evidence<'a> {
 
     pub fn upstream_code(&self) -> Option<&'a str> {
         self.codes.first().map(|code| code.text)
-    }
-
-    /// The same, if it belongs to the upstream's interface, as the name of an exception does not.
-    pub fn public_code(&self) -> Option<&'a str> {
-        self.codes.first().filter(|code| code.rank < 6 && !code.text.contains(' ')).map(|code| code.text)
     }
 
     /// Whether the upstream's text was written for the caller, and not for its own operators.

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use percent_encoding::percent_decode_str;
 
-use super::evidence::Evidence;
+use super::evidence::{Candidate, Evidence};
 
 /// Names in lower case, values trimmed.
 #[derive(Clone, Copy)]
@@ -80,18 +80,20 @@ pub fn gather<'a>(headers: Headers<'a>, found: &mut Evidence<'a>) {
         match name {
             "grpc-status" if value != "0" => {
                 let code = value.parse().ok().and_then(|number: usize| GRPC_CODES.get(number));
-                found.note_code(code.unwrap_or(&"UNKNOWN"), 0, None);
+                found.note_code(Candidate::whole(code.unwrap_or(&"UNKNOWN"), 0));
             }
             "grpc-message" => {
                 let decoded = found.arena.alloc_str(&percent_decode_str(value).decode_utf8_lossy());
                 found.note_message(decoded, 1, None);
             }
-            "x-amzn-query-error" => found.note_code(value.split(';').next().unwrap_or(value), 0, None),
-            "x-amzn-errortype" => found.note_code(aws_code(value), 1, None),
-            "x-ms-error-code" => found.note_code(value, 1, None),
+            "x-amzn-query-error" => {
+                found.note_code(Candidate::part(value.split(';').next().unwrap_or(value), value, 0))
+            }
+            "x-amzn-errortype" => found.note_code(Candidate::part(aws_code(value), value, 1)),
+            "x-ms-error-code" => found.note_code(Candidate::whole(value, 1)),
             "www-authenticate" => {
                 if let Some(code) = challenge_parameter(value, "error=") {
-                    found.note_code(code, 2, None);
+                    found.note_code(Candidate::part(code, value, 2));
                 }
                 if let Some(description) = challenge_parameter(value, "error_description=") {
                     found.note_message(description, 4, None);

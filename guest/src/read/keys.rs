@@ -67,7 +67,7 @@ pub fn role(key: &str) -> Option<Role> {
             b"status" | b"statuscode" | b"httpstatus" | b"httpstatuscode" | b"httpcode" => Role::Status,
             b"errors" | b"errormessages" | b"fielderrors" | b"validationerrors" | b"usererrors" | b"modelstate"
             | b"violations" | b"fieldviolations" | b"invalidparams" | b"issues" | b"causes" | b"fields" => Role::Errors,
-            b"details" | b"errordetails" | b"extensions" => Role::Details,
+            b"details" | b"errordetails" | b"extensions" | b"parameters" => Role::Details,
             b"innererror" | b"cause" | b"causedby" | b"rootcause" | b"body" | b"response" => Role::Cause,
             b"outcome" => Role::Outcome,
             b"retryable" | b"retriable" | b"isretryable" | b"istransient" | b"shouldretry" => Role::Retryable,

@@ -2,7 +2,7 @@
 
 use bumpalo::collections::String;
 
-use super::evidence::{Evidence, Form};
+use super::evidence::{Candidate, Evidence, Form};
 use super::keys::{Role, role};
 
 pub fn is_page(text: &str) -> bool {
@@ -30,7 +30,7 @@ pub fn gather<'a>(markup: &'a str, found: &mut Evidence<'a>) {
             ("script" | "style", _) => {}
             // SOAP qualifies its codes, as in `soap:Client`.
             ("Value", _) | (_, Some(Role::Code(_))) => {
-                found.note_code(text.rsplit(':').next().unwrap_or(text), 1, None)
+                found.note_code(Candidate::part(text.rsplit(':').next().unwrap_or(text), text, 1))
             }
             ("Text", _) | (_, Some(Role::Message(_) | Role::Error)) => {
                 let mut message = String::new_in(found.arena);

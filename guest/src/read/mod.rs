@@ -13,7 +13,7 @@ mod reply;
 mod stream;
 mod wait;
 
-pub use self::evidence::{Evidence, Form};
+pub use self::evidence::{Candidate, Evidence, Form};
 pub use self::fields::Field;
 pub use self::keys::folded;
 pub use self::locate::{Site, locate};

@@ -1,6 +1,6 @@
 //! Reads an error object of any shape, by what its members are called.
 
-use super::evidence::{Evidence, MOST};
+use super::evidence::{Candidate, Evidence, MOST};
 use super::headers::aws_code;
 use super::keys::{Rank, Role, role};
 use super::{fields, wait};
@@ -66,6 +66,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn detail(&mut self, member: Member<'a>) {
+        self.found.note_doubt(member.value);
         let is_empty = !member.value.is_something() && member.value.as_text().is_none_or(str::is_empty);
         if self.voice != Voice::Behind && !is_empty {
             self.found.note_detail(member);
@@ -99,6 +100,11 @@ impl<'a> Reader<'a, '_> {
         let status = text.parse().ok().filter(|status| (400..600).contains(status));
         let of_resource = self.voice == Voice::Details;
         match role {
+            // A quotation may break off anywhere, and the start of a secret is no code or id.
+            _ if self.voice == Voice::Behind
+                && !is_sentence
+                && member.value.is_string()
+                && !member.value.raw().ends_with('"') => {}
             Role::Error if member.value.as_bool().is_some() => {}
             Role::Status | Role::Type | Role::Name if of_resource => return false,
             Role::Code(_) | Role::Status if let Some(status) = status => self.found.note_quoted_status(status),
@@ -136,8 +142,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn code(&mut self, text: &'a str, rank: Rank, member: Member<'a>) -> bool {
+        let within = member.value.as_text().unwrap_or(text);
         let (rank, member) = self.standing(rank, Some(member));
-        self.found.note_code(text, rank, member);
+        self.found.note_code(Candidate { text, within, rank, member });
         self.voice != Voice::Details
     }
 
@@ -157,16 +164,15 @@ impl<'a> Reader<'a, '_> {
     fn problem_type(&mut self, uri: &'a str) {
         let name = uri.trim_end_matches('/').rsplit(['/', '#']).next().unwrap_or_default();
         if !name.contains('.') {
-            self.found.note_code(name, self.standing(4, None).0, None);
+            self.found.note_code(Candidate::part(name, uri, self.standing(4, None).0));
         }
     }
 
     fn outcome(&mut self, text: &str) -> bool {
-        let Some(outcome) = Outcome::from_name(text) else { return false };
+        let Some(outcome) = Outcome::from_any_case(text) else { return false };
         // A quoted error speaks for one step of a call at most, so only its doubt counts.
         if self.voice != Voice::Behind || outcome != Outcome::Failed {
-            let stated = &mut self.found.stated.outcome;
-            *stated = Some(stated.map_or(outcome, |other| other.or_graver(outcome)));
+            self.found.note_outcome(outcome);
         }
         true
     }
@@ -183,7 +189,7 @@ impl<'a> Reader<'a, '_> {
             match item.as_str() {
                 Some(text) if text.contains(' ') => self.text(text, 2, None),
                 Some(_) => others += 1,
-                None if place > 3 => {}
+                None if place > 3 => self.found.note_doubt(item),
                 None if is_field || self.found.message().is_some() => {
                     self.inside(Voice::Behind, |it| it.object(item));
                     others += usize::from(!is_field);

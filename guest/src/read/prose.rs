@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::String;
 
-use super::evidence::{Evidence, Form};
+use super::evidence::{Candidate, Evidence, Form};
 use super::headers::GRPC_CODES;
 use super::keys::{Role, role};
 use super::reply::Reply;
@@ -28,7 +28,7 @@ pub fn gather<'a>(reply: &Reply<'a>, found: &mut Evidence<'a>) {
         let (head, tail) = ends(message);
         for part in [head, tail].into_iter().filter(|part| !part.is_empty()) {
             let part = without_echo(part, reply);
-            read_words(part, may_quote, found);
+            read_words(part, message, may_quote, found);
             if let Some(quoted) = quoted_error(part, found.arena).filter(|_| may_quote) {
                 problem::gather_quoted(quoted, found);
             }
@@ -37,7 +37,7 @@ pub fn gather<'a>(reply: &Reply<'a>, found: &mut Evidence<'a>) {
     if let Some(exception) = &reply.call.failure.exception {
         // Its causes stand between the frames.
         let (head, tail) = ends(&exception.stack);
-        [head, tail].into_iter().for_each(|part| read_words(part, true, found));
+        [head, tail].into_iter().for_each(|part| read_words(part, &exception.stack, true, found));
     }
 
     let is_relayed = before != (found.codes.len(), found.status) || found.form == Form::ToolResult && !has_own_code;
@@ -68,7 +68,8 @@ fn without_echo<'a>(text: &'a str, reply: &Reply<'a>) -> &'a str {
     })
 }
 
-fn read_words<'a>(text: &'a str, may_quote: bool, found: &mut Evidence<'a>) {
+/// `text` is a part of `message`.
+fn read_words<'a>(text: &'a str, message: &'a str, may_quote: bool, found: &mut Evidence<'a>) {
     let start = found.words.len();
     found.words.reserve(text.len() / 4 + 1);
     words::split(text, &mut found.words);
@@ -83,7 +84,7 @@ fn read_words<'a>(text: &'a str, may_quote: bool, found: &mut Evidence<'a>) {
         if let Some(status) = quoted_status(before, word, after, rest) {
             found.note_quoted_status(status);
         } else if let Some(code) = quoted_code(before, word, after, rest) {
-            found.note_code(code, 6, None);
+            found.note_code(Candidate::part(code, message, 6));
         }
     }
 }

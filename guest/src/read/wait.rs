@@ -13,31 +13,34 @@ const CENTURY_MS: f64 = 100.0 * 365.0 * 86_400_000.0;
 /// A number of seconds past this is a point in Unix time.
 const EPOCH_SECONDS: f64 = 1e9;
 
-/// Of several waits the greatest counts, so that none is undercut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Wait {
-    /// Until a date, with no clock to measure it by.
-    Unknown,
-    Ms(u64),
+pub struct Wait {
+    pub ms: u64,
+    /// False when it also lasts until a date, and there is no clock to measure that by.
+    pub is_exact: bool,
 }
 
 impl Wait {
+    const UNMEASURED: Self = Self { ms: 0, is_exact: false };
+
     fn from_ms(ms: f64) -> Self {
         // Rounded up, but not for the error that 6.457 has in binary.
-        Self::Ms((ms.clamp(0.0, CENTURY_MS) - 1e-6).ceil() as u64)
+        Self { ms: (ms.clamp(0.0, CENTURY_MS) - 1e-6).ceil() as u64, is_exact: true }
     }
 
-    pub fn ms(self) -> Option<u64> {
-        match self {
-            Self::Ms(ms) => Some(ms),
-            Self::Unknown => None,
-        }
+    /// The wait that undercuts neither.
+    pub fn and(self, other: Self) -> Self {
+        Self { ms: self.ms.max(other.ms), is_exact: self.is_exact && other.is_exact }
+    }
+
+    pub fn exact_ms(self) -> Option<u64> {
+        self.is_exact.then_some(self.ms)
     }
 }
 
 pub fn gather(reply: &Reply, found: &mut Evidence) {
     let now = || reply.call.context.now_ms.map(|now| now as f64).or_else(|| date_ms(reply.headers.get("date")?));
-    let until = |moment: f64| now().map_or(Wait::Unknown, |now| Wait::from_ms(moment - now));
+    let until = |moment: f64| now().map_or(Wait::UNMEASURED, |now| Wait::from_ms(moment - now));
     let delay_or_date = |text: &str| duration(text, 1000).or_else(|| date_ms(text).map(until));
     let mut has_window = false;
 
@@ -81,7 +84,7 @@ fn window_reset(reply: &Reply, is_throttled: bool, until: impl Fn(f64) -> Wait) 
             _ => duration(value, 1000).or_else(|| date_ms(value).map(&until)),
         }
     };
-    of_limits().filter_map(reset).max()
+    of_limits().filter_map(reset).reduce(Wait::and)
 }
 
 /// `"burst";r=0;t=40`, in the spellings of the several drafts.
@@ -129,8 +132,14 @@ fn unit_ms(unit: &str) -> Option<f64> {
     })
 }
 
+/// A plain decimal. The standard parser reads much more, with a table that would add 4% to the engine's size.
 fn number(text: &str) -> Option<f64> {
-    text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.').then(|| text.parse().ok())?
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let digits =
+        |text: &str| text.chars().try_fold(0.0, |sum, digit| Some(sum * 10.0 + f64::from(digit.to_digit(10)?)));
+    let fraction = fraction.get(..9).unwrap_or(fraction);
+    let value = digits(whole)? + digits(fraction)? / f64::from(10_u32.pow(fraction.len().min(9) as u32));
+    (!whole.is_empty() || !fraction.is_empty()).then_some(value)
 }
 
 fn date_ms(text: &str) -> Option<f64> {

@@ -3,7 +3,7 @@
 use errwarden_sensitive::Kinds;
 
 use super::keys::Keys;
-use super::{Clean, Place, Scrubber};
+use super::{Clean, Place, Scrubber, marker};
 use crate::json::{self, Json, Member, Writer};
 use crate::read::Field;
 
@@ -82,7 +82,7 @@ impl<'s, 'a> Details<'s, 'a> {
             {
                 Some((kind, rule)) => {
                     self.scrubber.record(at, kind, rule);
-                    out.key(key.0).string(&["[", kind.name(), "]"].concat());
+                    out.key(key.0).string(marker(kind));
                 }
                 None => self.write(member.value, member.key, at, depth + 1, out.key(key.0)),
             }

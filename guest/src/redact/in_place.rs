@@ -1,12 +1,11 @@
 //! Scrubs a body without changing its shape: only the strings that hold something are spliced.
 
-use std::ops::Range;
-
 use errwarden_sensitive::Kinds;
 
 use super::keys::{Keys, Label};
-use super::{Clean, Place, Scrubber};
+use super::{Clean, Place, Scrubber, marker};
 use crate::json::{self, Document, Json, Member, Writer};
+use crate::read::folded;
 
 /// JSON inside strings is followed this many levels deep. Below that it is scrubbed as text.
 const MAX_STRING_NESTING: u32 = 3;
@@ -29,7 +28,9 @@ struct Splicer<'s, 'a> {
     source: &'a str,
     hidden: Kinds,
     nesting: u32,
-    edits: Vec<(Range<usize>, String)>,
+    /// The source up to `done`, with its replacements.
+    out: String,
+    done: usize,
 }
 
 impl<'a> Scrubber<'a> {
@@ -48,25 +49,18 @@ impl<'a> Scrubber<'a> {
 
     fn nested_document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds, nesting: u32) -> Clean<'a> {
         let document =
-            Document::parse_container(text, self.arena).filter(|it| it.is_whole() && nesting <= MAX_STRING_NESTING);
+            Document::scan_container(text, self.arena).filter(|it| it.is_whole() && nesting <= MAX_STRING_NESTING);
         // Splicing copies what lies between the values unread, which is safe only in well-formed JSON.
         let Some(document) = document.filter(|_| json::is_valid(text)) else {
             let is_data = reach != Reach::All && (nesting > 0 || reach != Reach::Errors);
             return self.text(at, text, if is_data { Kinds::NONE } else { hidden });
         };
-        let mut splicer = Splicer { scrubber: self, source: text, hidden, nesting, edits: Vec::new() };
+        let mut splicer = Splicer { scrubber: self, source: text, hidden, nesting, out: String::new(), done: 0 };
         splicer.value(document.root, at, reach, None);
-        let Splicer { edits, .. } = splicer;
-        if edits.is_empty() {
-            return Clean(text);
+        match splicer {
+            Splicer { done: 0, .. } => Clean(text),
+            Splicer { out, done, .. } => Clean(self.arena.alloc_str(&(out + &text[done..]))),
         }
-        let (mut out, mut done) = (bumpalo::collections::String::with_capacity_in(text.len(), self.arena), 0);
-        for (range, replacement) in &edits {
-            out.extend([&text[done..range.start], replacement]);
-            done = range.end;
-        }
-        out.push_str(&text[done..]);
-        Clean(out.into_bump_str())
     }
 }
 
@@ -81,7 +75,7 @@ impl<'a> Splicer<'_, 'a> {
             let clean = match label {
                 Some((kind, rule)) => {
                     self.scrubber.record(at, kind, rule);
-                    self.scrubber.arena.alloc_str(&["[", kind.name(), "]"].concat())
+                    marker(kind)
                 }
                 None => {
                     let reach = if matches!(reach, Reach::All | Reach::Listed) { reach } else { Reach::Nothing };
@@ -93,9 +87,11 @@ impl<'a> Splicer<'_, 'a> {
     }
 
     fn object(&mut self, object: Json<'a>, at: Place, reach: Reach, label: Option<Label>) {
-        let is_failed_result =
-            || object.entries().any(|member| member.key == "isError" && member.value.raw() == "true");
-        let reach = if reach == Reach::Errors && is_failed_result() { Reach::All } else { reach };
+        let reach = if reach == Reach::Errors && !matches!(at, Place::Root(_)) && object.entries().any(flags_failure) {
+            Reach::All
+        } else {
+            reach
+        };
         let keys = Keys::of(object, self.scrubber.policy);
         for member in object.entries() {
             let hidden = if reach == Reach::All { self.hidden } else { Kinds::NONE };
@@ -127,7 +123,23 @@ impl<'a> Splicer<'_, 'a> {
         if clean != text {
             let mut out = Writer::default();
             out.string(clean);
-            self.edits.push((json::range_in(self.source, raw), out.finish()));
+            let range = json::range_in(self.source, raw);
+            self.out.extend([&self.source[self.done..range.start], &out.finish()]);
+            self.done = range.end;
         }
     }
+}
+
+/// Whether a member marks its object as a batch's failed item.
+fn flags_failure(Member { key, value, .. }: Member) -> bool {
+    let flags = |key: &[u8]| match key {
+        b"iserror" => Some(value.raw() == "true"),
+        b"ok" | b"success" | b"successful" => Some(value.raw() == "false"),
+        b"errorcode" => Some(value.is_something()),
+        b"status" | b"statuscode" | b"httpstatus" | b"httpstatuscode" => {
+            value.as_text().map(|it| matches!(it.parse(), Ok(400..=599_u16)) || matches!(it, "error" | "failed"))
+        }
+        _ => None,
+    };
+    folded(key, flags).unwrap_or(false)
 }

@@ -56,6 +56,10 @@ impl<'a> Keys<'a> {
 }
 
 fn by_name(key: &str, value: Json, policy: &Policy) -> Option<Label> {
+    // A key that was itself hidden says nothing about its value.
+    if key.contains("[credential]") {
+        return None;
+    }
     let mut own = policy.all(|file| &file.redact.keys).peekable();
     let is_own = own.peek().is_some() && {
         let key = key.to_ascii_lowercase();

@@ -17,7 +17,6 @@ pub use self::place::Place;
 pub use self::secrets::environment_secrets;
 pub use self::shown::Shown;
 use crate::policy::Policy;
-use crate::policy::file::Sensitive;
 use crate::types::{Context, Redaction};
 
 pub const CREDENTIALS: Kinds = Kinds::NONE.with(Kind::Credential);
@@ -25,8 +24,10 @@ pub const CREDENTIALS: Kinds = Kinds::NONE.with(Kind::Credential);
 pub const PRIVATE: Kinds = CREDENTIALS.with(Kind::Personal);
 
 const MOST_REDACTIONS: usize = 64;
-/// How far past the cut a policy's own patterns look, so that a match across it is seen whole.
-const PATTERN_LOOKAHEAD: usize = 16 * 1024;
+/// How far past a cut secrets and a policy's patterns are looked for, so that a match across it is seen whole.
+const LOOKAHEAD: usize = 8 * 1024;
+/// How many times longer nested escapes can make a secret.
+const MOST_SWELLING: usize = 64;
 /// How many bytes of the arguments one call may search, over all spans. After that, spans are simply hidden.
 const ECHO_BUDGET: usize = 64 << 20;
 
@@ -73,6 +74,7 @@ pub struct Scrubber<'a> {
     policy: &'a Policy,
     arena: &'a Bump,
     secrets: Secrets,
+    lookahead: usize,
     arguments: Option<&'a str>,
     /// The strings of the arguments, unescaped.
     sent: OnceCell<String>,
@@ -93,10 +95,12 @@ impl<'a> Scrubber<'a> {
     }
 
     fn new(policy: &'a Policy, context: &'a Context, sent: &[&str], arena: &'a Bump) -> Self {
+        let secrets = context.secrets.iter().map(String::as_str).chain(sent.iter().copied());
         Self {
             policy,
             arena,
-            secrets: Secrets::new(context.secrets.iter().map(String::as_str).chain(sent.iter().copied())),
+            lookahead: secrets.clone().map(str::len).max().unwrap_or(0).saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
+            secrets: Secrets::new(secrets),
             arguments: context.arguments.as_deref(),
             sent: OnceCell::new(),
             echo_budget: ECHO_BUDGET,
@@ -145,15 +149,15 @@ impl<'a> Scrubber<'a> {
     /// The spans that start before `horizon`, in order.
     fn find(&mut self, text: &str, horizon: usize, hidden: Kinds) -> Vec<Found<'a>> {
         let mut spans = Vec::new();
-        self.secrets.find(text, &mut spans);
+        let window = &text[..text.ceil_char_boundary(horizon.saturating_add(self.lookahead))];
+        self.secrets.find(window, &mut spans);
         if hidden != Kinds::NONE {
             errwarden_sensitive::find(text, horizon, hidden, &mut spans);
         }
         let mut found: Vec<_> = spans.into_iter().map(Found::from).collect();
         for own in self.policy.files().flat_map(|file| &file.redact.pattern) {
-            let kind = own.kind.map_or(Kind::Credential, Sensitive::kind);
+            let kind = own.kind.unwrap_or(Kind::Credential);
             let Some(pattern) = own.regex.as_ref().filter(|_| hidden.contains(kind)) else { continue };
-            let window = &text[..text.ceil_char_boundary(horizon.saturating_add(PATTERN_LOOKAHEAD))];
             let ranges =
                 pattern.0.captures_iter(window).filter_map(|groups| Some(groups.get(1).or(groups.get(0))?.range()));
             found.extend(ranges.map(|range| Found { range, kind, rule: own.name.as_deref().unwrap_or("pattern") }));
@@ -183,12 +187,26 @@ impl<'a> Scrubber<'a> {
     }
 }
 
+/// What stands in the place of hidden text.
+fn marker(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Credential => "[credential]",
+        Kind::Personal => "[personal]",
+        Kind::Trace => "[trace]",
+        Kind::Sql => "[sql]",
+        Kind::Path => "[path]",
+        Kind::Account => "[account]",
+        Kind::Address => "[address]",
+        Kind::Host => "[host]",
+    }
+}
+
 /// `text` up to `horizon`, with a marker for each run of overlapping spans.
 fn replace(text: &str, horizon: usize, sorted: &[Found]) -> String {
     let (mut out, mut done) = (String::with_capacity(horizon + 16), 0);
     for span in sorted {
         if let Some(visible) = text.get(done..span.range.start) {
-            out.extend([visible, "[", span.kind.name(), "]"]);
+            out.extend([visible, marker(span.kind)]);
         }
         done = done.max(span.range.end);
     }

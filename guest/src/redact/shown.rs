@@ -3,11 +3,13 @@
 use errwarden_sensitive::Kinds;
 
 use super::details::Details;
-use super::{CREDENTIALS, Clean, PRIVATE, Place, Reach, Scrubber};
+use super::{CREDENTIALS, Clean, PRIVATE, Place, Scrubber};
 use crate::policy::file::Show;
-use crate::read::{Evidence, Reply};
+use crate::read::{Candidate, Evidence, Reply};
 use crate::types::Source;
 
+/// A code that stands further into a message than this is not worth searching the message for.
+const CODE_SEARCH_BYTES: usize = 8 * 1024;
 const AUDIT_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
@@ -44,7 +46,7 @@ impl<'a> Scrubber<'a> {
         let mut shown = Shown {
             request_id: request_id.map(|id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200)),
             rpc_id: reply.mcp.and_then(|mcp| mcp.id).map(|id| self.rpc_id(id)),
-            tool: reply.tool_name().map(|name| self.bounded(Place::Root("tool"), name, Kinds::NONE, 200)),
+            tool: reply.tool_name().map(|name| self.bounded(Place::Root("tool"), name, CREDENTIALS, 200)),
             gateway_request_id: ours.map(|id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200)),
             challenge: challenge.map(|it| self.text(Place::Root("headers/www-authenticate"), it, CREDENTIALS)),
             ..Shown::default()
@@ -59,7 +61,7 @@ impl<'a> Scrubber<'a> {
                 let kept: Vec<_> =
                     evidence.details.iter().filter(|it| named.iter().any(|name| name == it.key)).copied().collect();
                 shown.details = Details::new(self, hidden).object(&[], &kept, evidence.payload);
-                evidence.public_code()
+                evidence.codes.first().filter(|code| code.is_public())
             }
             Show::All => {
                 shown.message =
@@ -69,11 +71,21 @@ impl<'a> Scrubber<'a> {
                 let steps = evidence.next_steps.iter().take(5);
                 shown.next_steps =
                     steps.map(|step| self.bounded(Place::Root("next_steps"), step, hidden, most)).collect();
-                evidence.upstream_code()
+                evidence.codes.first()
             }
         };
-        shown.upstream_code = upstream_code.map(|code| self.text(Place::Root("upstream_code"), code, hidden));
+        shown.upstream_code = upstream_code.and_then(|code| self.code(*code, hidden));
         shown
+    }
+
+    /// `None` if it is part of something hidden.
+    pub fn code(&mut self, Candidate { text, within, .. }: Candidate<'a>, hidden: Kinds) -> Option<Clean<'a>> {
+        if text.len() < within.len() {
+            let start = within.find(text).filter(|start| *start < CODE_SEARCH_BYTES)?;
+            let end = start + text.len();
+            self.find(within, end, PRIVATE).iter().all(|span| span.range.end <= start).then_some(())?;
+        }
+        Some(self.text(Place::Root("upstream_code"), text, hidden))
     }
 
     /// The id must come back as it was sent, unless it is a credential.
@@ -91,8 +103,8 @@ impl<'a> Scrubber<'a> {
         let thrown = failure.exception.iter().flat_map(|it| [it.type_.as_str(), &it.message, &it.stack]);
         let texts =
             thrown.chain(reply.headers.get("grpc-message")).chain([reply.event.map_or(reply.text, |it| it.data)]);
-        let scrubbed = texts
-            .map(|text| self.document(Place::Root("audit"), text, Reach::All, PRIVATE).cut(AUDIT_BYTES, self.arena).0);
+        let scrubbed =
+            texts.map(|text| self.bounded_document(Place::Root("audit"), text.trim_ascii(), PRIVATE, AUDIT_BYTES).0);
         let status = failure.status.map(|status| format!("HTTP {status}"));
         let transport = failure.transport.map(crate::names::Named::name);
         let lines: Vec<_> =

@@ -64,12 +64,14 @@ fn copied<'a>(
     let mut headers = Headers::with_capacity(4);
     let of_this_hop: Vec<_> =
         reply.headers.get("connection").iter().flat_map(|names| names.split(',').take(16)).collect();
-    for (name, value) in
-        reply.headers.iter().filter(|(name, value)| wanted(name, value) && is_header_name(name) && !is_stale(name))
-    {
+    for ((name, value), (sent_name, _)) in reply.headers.iter().zip(&reply.call.failure.headers) {
+        if !wanted(name, value) || !is_header_name(name) || is_stale(name) {
+            continue;
+        }
         let at = Place::Root("headers");
-        let clean_name = scrubber.text(at, name, Kinds::NONE);
-        if clean_name.as_str() == name && !of_this_hop.iter().any(|it| it.trim_ascii().eq_ignore_ascii_case(name)) {
+        let clean_name = scrubber.text(at, sent_name, hidden);
+        if clean_name.as_str() == sent_name && !of_this_hop.iter().any(|it| it.trim_ascii().eq_ignore_ascii_case(name))
+        {
             add(&mut headers, name, scrubber.text(Place::Member(&at, clean_name), value, hidden).as_str());
         }
     }

@@ -24,15 +24,21 @@ pub fn body<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>, reach: Reach, hi
     match reply.event {
         Some(event) => {
             let data = scrubber.document(BODY, event.data, reach, hidden);
-            with_event_data(reply, event, data.as_str(), scrubber)
+            with_event_data(reply, event, data.as_str(), scrubber, CREDENTIALS)
         }
         None => scrubber.document(BODY, reply.text, reach, hidden).as_str().to_owned(),
     }
 }
 
-fn with_event_data<'a>(reply: &Reply<'a>, event: Event<'a>, data: &str, scrubber: &mut Scrubber<'a>) -> String {
+fn with_event_data<'a>(
+    reply: &Reply<'a>,
+    event: Event<'a>,
+    data: &str,
+    scrubber: &mut Scrubber<'a>,
+    elsewhere: Kinds,
+) -> String {
     let range = range_in(reply.text, event.raw);
-    let mut other = |text: &'a str| scrubber.text(BODY, text, Kinds::NONE).as_str();
+    let mut other = |text: &'a str| scrubber.text(BODY, text, elsewhere).as_str();
     if data == event.data {
         return other(reply.text).to_owned();
     }
@@ -62,7 +68,7 @@ pub fn with_body<'a>(reply: &Reply<'a>, content: &str, scrubber: &mut Scrubber<'
         status: reply.call.failure.status.unwrap_or(200),
         headers: headers::without_secrets(reply, scrubber),
         body: match reply.event {
-            Some(event) => with_event_data(reply, event, content, scrubber),
+            Some(event) => with_event_data(reply, event, content, scrubber, Kinds::NONE),
             None => content.to_owned(),
         },
     }

@@ -8,7 +8,7 @@ use crate::json::Writer;
 use crate::policy::Policy;
 use crate::policy::file::{Reply as ReplyTemplate, ToolResult};
 use crate::policy::template::Template;
-use crate::redact::{Place, Reach, Scrubber};
+use crate::redact::{CREDENTIALS, Place, Reach, Scrubber};
 use crate::types::{Headers, Response, Source};
 
 pub struct Renderer<'r, 'a> {
@@ -39,7 +39,7 @@ impl Renderer<'_, '_> {
             let id = reply
                 .event
                 .and_then(|it| it.id)
-                .map(|id| self.scrubber.text(Place::Root("body"), id, Kinds::NONE).as_str());
+                .map(|id| self.scrubber.text(Place::Root("body"), id, CREDENTIALS).as_str());
             response.body =
                 original::frame(Some(if reply.mcp.is_some() { "message" } else { "error" }), id, &response.body);
             headers::set(&mut response.headers, "content-type", "text/event-stream");
@@ -64,20 +64,17 @@ impl Renderer<'_, '_> {
     fn headers(&mut self, template: &ReplyTemplate, status: u16) -> Headers {
         let (reply, envelope) = (self.circumstances.reply, &self.slots.envelope);
         let mut headers = headers::allowed(reply, self.policy, self.scrubber);
-        let content_type = reply.headers.get("content-type").filter(|_| template.keep).unwrap_or("application/json");
-        headers::add(
-            &mut headers,
-            "content-type",
-            self.scrubber.text(Place::Root("headers"), content_type, Kinds::NONE).as_str(),
-        );
+        let theirs = reply.headers.get("content-type").filter(|_| template.keep);
+        let theirs = theirs.map(|it| self.scrubber.text(Place::Root("headers"), it, CREDENTIALS).as_str());
+        headers::add(&mut headers, "content-type", theirs.unwrap_or("application/json"));
         if !matches!(status, 401 | 403) && !template.keep {
             headers.retain(|(name, _)| name != "www-authenticate");
         }
-        if let Some(wait_ms) = envelope.retry_after_ms {
-            headers::set(&mut headers, "retry-after", itoa::Buffer::new().format(wait_ms.div_ceil(1000)));
-        }
         for (name, text) in &template.headers.0 {
             self.slots.text(text).into_iter().for_each(|value| headers::set(&mut headers, &name.0, value));
+        }
+        if let Some(wait_ms) = envelope.retry_after_ms {
+            headers::set(&mut headers, "retry-after", itoa::Buffer::new().format(wait_ms.div_ceil(1000)));
         }
         // Stock SDKs resend a 409, a 429 or a 5xx unless they are told not to.
         if (status >= 400 || reply.mcp.is_none()) && (!envelope.retryable || envelope.attempts_spent) {

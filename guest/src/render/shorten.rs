@@ -1,5 +1,7 @@
 //! Shortens a successful result that is over a policy's limit, and says so inside it.
 
+use std::collections::BinaryHeap;
+
 use bumpalo::Bump;
 
 use crate::json::{self, Document, Json, Writer, range_in};
@@ -44,8 +46,8 @@ fn tool_result<'a>(message: &'a str, result: ToolResult<'a>, limit: usize, arena
     };
     let structured = result.structured().filter(|it| it.raw().len() > limit);
     let shared = structured.map(|it| fit(it, limit, arena)).map_or(Some(None), |fitted| fitted.map(Some))?;
-    let mut edits =
-        Vec::from_iter(structured.zip(shared.clone()).map(|(old, new)| (range_in(message, old.raw()), new)));
+    let edit = |old: Json, new: String| (range_in(message, old.raw()).start, range_in(message, old.raw()).end, new);
+    let mut edits = BinaryHeap::from_iter(structured.zip(shared.clone()).map(|(old, new)| edit(old, new)));
 
     let blocks: Vec<_> = result.texts().filter_map(|block| Some((block, block.as_str()?))).collect();
     let total: usize = blocks.iter().map(|(_, text)| text.len()).sum();
@@ -62,11 +64,13 @@ fn tool_result<'a>(message: &'a str, result: ToolResult<'a>, limit: usize, arena
             (Some(inner), ..) => fit(inner.root, share, arena)?,
             (None, ..) => clipped(text, share - 64),
         };
-        edits.push((range_in(message, block.raw()), quoted(&new)));
+        edits.push(edit(block, quoted(&new)));
     }
-    edits.sort_unstable_by_key(|(range, _)| usize::MAX - range.start);
+    // From the back, so that the earlier ranges stay true.
     let mut message = message.to_owned();
-    edits.into_iter().for_each(|(range, new)| message.replace_range(range, &new));
+    while let Some((start, end, new)) = edits.pop() {
+        message.replace_range(start..end, &new);
+    }
     Some(message)
 }
 

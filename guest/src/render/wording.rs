@@ -1,12 +1,11 @@
 //! Chooses what a caller is told.
 
-use errwarden_sensitive::Kinds;
+use errwarden_sensitive::{Kind, Kinds};
 
 use crate::classify::Class;
 use crate::decide::{Decision, Effect};
-use crate::names::Named;
 use crate::policy::Policy;
-use crate::policy::file::{Caller, Sensitive, Show, Situation};
+use crate::policy::file::{Caller, Show, Situation};
 use crate::policy::template::{Template, Text};
 use crate::policy::values::{Set, any_glob};
 use crate::read::{Evidence, Form, Reply};
@@ -24,6 +23,7 @@ pub struct Circumstances<'c, 'a> {
     pub rpc_code: Option<i64>,
     upstream_code: Option<&'a str>,
     rule: &'a str,
+    has_code: bool,
     is_for_caller: bool,
 }
 
@@ -47,6 +47,7 @@ impl<'c, 'a> Circumstances<'c, 'a> {
             status: evidence.status,
             rpc_code: evidence.rpc_code.filter(|_| source != Source::Target),
             upstream_code: evidence.upstream_code(),
+            has_code: evidence.codes.first().is_some_and(|code| code.is_public()),
             is_for_caller: evidence.is_for_caller(reply),
         }
     }
@@ -67,7 +68,7 @@ impl<'c, 'a> Circumstances<'c, 'a> {
             && Set::allows(when.effect, self.effect)
             && Set::allows(when.caller, if reply.mcp.is_some() { Caller::Mcp } else { Caller::Http })
             && when.for_caller.is_none_or(|wanted| wanted == self.is_for_caller)
-            && when.has_code.is_none_or(|wanted| wanted == self.upstream_code.is_some())
+            && when.has_code.is_none_or(|wanted| wanted == self.has_code)
             && when.steers.is_none_or(|wanted| wanted == reply.steers(self.rpc_code))
             && when.has_output_schema.is_none_or(|wanted| wanted == has_schema())
             && when.status.as_ref().is_none_or(|statuses| statuses.iter().any(|it| it.contains(self.status)))
@@ -94,7 +95,7 @@ pub struct Phrasing<'p> {
     pub rpc_code: Option<i64>,
     pub show: Option<Show>,
     pub evidence: Option<&'p [String]>,
-    reveal: Option<Set<Sensitive>>,
+    reveal: Option<Set<Kind>>,
     pub values: Vec<(&'p str, &'p Template)>,
 }
 
@@ -120,7 +121,9 @@ impl<'p> Phrasing<'p> {
     /// The kinds of text that this caller does not see.
     pub fn hidden(&self) -> Kinds {
         let Some(reveal) = self.reveal else { return Kinds::ALL };
-        let revealed = Sensitive::ALL.iter().filter(|it| reveal.contains(**it) && **it != Sensitive::Credential);
-        revealed.fold(Kinds::ALL, |hidden, it| hidden.without(it.kind()))
+        Kind::ALL
+            .into_iter()
+            .filter(|kind| reveal.contains(*kind) && *kind != Kind::Credential)
+            .fold(Kinds::ALL, Kinds::without)
     }
 }

@@ -30,13 +30,24 @@ impl InvalidCall {
 
     fn unknown(what: &str, name: &str, known: &[&str]) -> Self {
         let meant = nearest(name, known.iter().copied()).unwrap_or_default();
-        Self::new(format!("unknown {what} `{}`, did you mean `{meant}`?", redact::quotable(name)))
+        let is_close =
+            strsim::osa_distance(&name.chars().take(32).collect::<String>().to_ascii_lowercase(), meant) <= 2;
+        let name = if is_close { redact::quotable(name) } else { quotable(name).to_owned() };
+        Self::new(format!("unknown {what} `{name}`, did you mean `{meant}`?"))
     }
 
     fn under(mut self, key: &str) -> Self {
-        self.path.insert(0, redact::quotable(key));
+        self.path.insert(0, key.to_owned());
         self
     }
+}
+
+/// A misplaced value may be a secret, so only plain words are repeated.
+fn quotable(name: &str) -> &str {
+    let is_word = |word: &str| {
+        word.bytes().enumerate().all(|(place, it)| it.is_ascii_lowercase() || place == 0 && it.is_ascii_uppercase())
+    };
+    if name.len() <= 24 && name.split(['_', '-']).all(is_word) { name } else { "…" }
 }
 
 impl fmt::Display for InvalidCall {
@@ -180,7 +191,9 @@ fn headers(object: Json) -> Parsed<Headers> {
     for Member { key, value, .. } in object.entries().filter(|member| !member.value.is_null()) {
         let single = (!value.is_array()).then_some(value);
         for item in single.into_iter().chain(value.items()) {
-            let text = item.as_text().ok_or_else(|| InvalidCall::expected("a string or a list of them").under(key))?;
+            let text = item
+                .as_text()
+                .ok_or_else(|| InvalidCall::expected("a string or a list of them").under(quotable(key)))?;
             headers.push((key.into(), text.into()));
         }
     }
@@ -230,8 +243,11 @@ fn number<T: std::str::FromStr>(value: Json) -> Parsed<T> {
 
 /// Clocks give fractions, and a deadline that has passed leaves less than nothing.
 fn milliseconds(value: Json) -> Parsed<u64> {
-    let rounded = || value.raw().parse::<f64>().ok().filter(|it| it.is_finite()).map(|it| it as u64);
-    value.raw().parse().ok().or_else(rounded).ok_or_else(|| InvalidCall::expected("a number of milliseconds"))
+    let whole = value.raw().split('.').next().unwrap_or_default();
+    let number = whole.parse().ok().or_else(|| whole.parse::<i64>().ok().map(|_negative| 0));
+    number
+        .filter(|_| !value.raw().contains(['e', 'E']))
+        .ok_or_else(|| InvalidCall::expected("a number of milliseconds"))
 }
 
 fn string(value: Json) -> Parsed<String> {

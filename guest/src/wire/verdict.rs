@@ -1,5 +1,7 @@
 //! Writes a verdict in its JSON form.
 
+use std::collections::BinaryHeap;
+
 use crate::Handling;
 use crate::json::Writer;
 use crate::names::Named;
@@ -63,13 +65,13 @@ pub fn write_envelope(out: &mut Writer, envelope: &Envelope) {
 
 /// A name that repeats gets a list, since `Set-Cookie` values cannot be joined.
 fn write_headers(out: &mut Writer, headers: &[(String, String)]) {
-    let mut sorted: Vec<_> = headers.iter().collect();
-    sorted.sort_unstable_by_key(|header| (&header.0, std::ptr::from_ref(*header)));
+    let numbered = headers.iter().enumerate().map(|(place, (name, value))| (name, place, value));
+    let sorted = numbered.collect::<BinaryHeap<_>>().into_sorted_vec();
     out.object(|out| {
         for same_name in sorted.chunk_by(|one, other| one.0 == other.0) {
             match same_name {
-                [(name, value)] => out.key(name).string(value),
-                _ => out.key(&same_name[0].0).strings(same_name.iter().map(|(_, value)| value)),
+                [(name, _, value)] => out.key(name).string(value),
+                _ => out.key(same_name[0].0).strings(same_name.iter().map(|(_, _, value)| value)),
             };
         }
     });
