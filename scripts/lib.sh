@@ -20,8 +20,8 @@ conda_tool() {
 # need_conda PROGRAM PACKAGE: puts PROGRAM on the PATH, from conda-forge if it is not there yet.
 need_conda() {
     have "$1" && return
-    conda_tool "$2" "$2"
-    PATH=$PATH:$tools/$2/bin
+    conda_tool "${2%%=*}" "$2"
+    PATH=$PATH:$tools/${2%%=*}/bin
 }
 
 # need_debian PROGRAM PACKAGE: the same from Debian's packages.
@@ -65,3 +65,10 @@ build_wasm() {
         --config "target.wasm32-unknown-unknown.rustflags=['$remap']" >&2 || return
     echo "$CARGO_TARGET_DIR/guests/wasm32-unknown-unknown/wasm/${1//-/_}.wasm"
 }
+
+# native COMMAND ARGUMENT...: cargo on the whole workspace, with targets chosen by the arguments. Choosing a package
+# instead would change the features of shared dependencies, and compile wasmtime once more for each choice.
+native() { cargo "$1" --release --locked --workspace --all-features "${@:2}"; }
+
+# Builds target/release/errwarden. The example brings in the features that tests have.
+build_command() { native build --quiet --bin errwarden --example driver; }
