@@ -64,7 +64,9 @@ impl<'a> Classifier<'_, 'a> {
             // The shipped rules are for HTTP bodies. A tool's result is data unless a policy says otherwise.
             let rules = layer.index.failing().iter().filter(|_| !layer.is_root() || !reply.is_rpc);
             for (place, rule) in rules.map(|place| (*place, &layer.file.rule[*place])) {
-                let is_candidate = self.fits_call(&rule.when, upstream)
+                let has_status = |it: &Statuses| it.contains(reply.call.failure.status) || it.contains(None);
+                let is_candidate = rule.when.status.as_ref().is_none_or(|statuses| statuses.iter().any(has_status))
+                    && self.fits_call(&rule.when, upstream)
                     && (result.is_some()
                         || rule.when.pointer.0.iter().all(|(pointer, values)| pointer.leads(reply.json(), values)));
                 if !is_candidate {
@@ -124,16 +126,22 @@ impl<'a> Classifier<'_, 'a> {
 
     fn unmet(&self, layer: &Layer, evidence: &Evidence<'a>) -> &'a [u8] {
         let arena = self.reply.arena;
-        let (mut codes, mut code_words) = (Vec::new_in(arena), Vec::new_in(arena));
+        let (mut codes, mut code_words) =
+            (Vec::with_capacity_in(evidence.codes.len(), arena), Vec::with_capacity_in(16, arena));
         for code in evidence.codes.iter().filter(|_| !layer.file.rule.is_empty()) {
             codes.push(words::code_hash(code.text));
             words::split_code(code.text, &mut code_words);
         }
-        layer.index.unmet(
-            &layer.file.rule,
-            &Terms { codes: &codes, code_words: &code_words, message: &evidence.words },
-            arena,
-        )
+        let status_around = self.reply.call.failure.status.filter(|_| evidence.status.is_none());
+        let terms = Terms {
+            form: evidence.form,
+            status: evidence.status,
+            status_around,
+            codes: &codes,
+            code_words: &code_words,
+            message: &evidence.words,
+        };
+        layer.index.unmet(&layer.file.rule, &terms, arena)
     }
 
     /// The conditions that need no look at the body.

@@ -18,10 +18,12 @@ pub struct Word<'a> {
     pub hash: u64,
     /// Its offset in the text that was split.
     pub at: usize,
+    /// It has only letters, and no capital but the first, so it is neither a code nor a number.
+    pub is_plain: bool,
 }
 
 impl Word<'_> {
-    pub const BREAK: Self = Self { text: "", hash: BREAK, at: 0 };
+    pub const BREAK: Self = Self { text: "", hash: BREAK, at: 0, is_plain: true };
 }
 
 const SEED: u64 = 0xcbf2_9ce4_8422_2325;
@@ -66,7 +68,7 @@ pub fn split_code<'a>(code: &'a str, words: &mut Vec<Word<'a>>) {
             && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
         if !is_letter || is_hump {
             if let Some(text) = code.get(start..at).filter(|text| !text.is_empty()) {
-                words.push(Word { text, hash: hash(text), at: start });
+                words.push(Word { text, hash: hash(text), at: start, is_plain: true });
             }
             start = if is_hump { at } else { at + 1 };
         }
@@ -82,12 +84,15 @@ const HYPHEN: u8 = 8;
 /// Makes a word a path or an address.
 const SLASH: u8 = 16;
 const NOT_ASCII: u8 = 32;
+/// A capital or an underscore.
+const CODE_LIKE: u8 = 64;
 
 const CLASS: [u8; 256] = {
     let (mut class, mut byte) = ([0; 256], 0);
     while byte < 256 {
         class[byte] = match byte as u8 {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => LETTER,
+            b'a'..=b'z' => LETTER,
+            b'A'..=b'Z' | b'_' => LETTER | CODE_LIKE,
             b'0'..=b'9' => DIGIT,
             b'.' | b'\'' => JOINER,
             b'-' => HYPHEN,
@@ -129,7 +134,12 @@ impl Splitter<'_, '_, '_> {
     }
 
     fn push(&mut self, end: usize, hash: u64) {
-        self.words.push(Word { text: self.text.get(self.at..end).unwrap_or_default(), hash, at: self.at });
+        self.words.push(Word {
+            text: self.text.get(self.at..end).unwrap_or_default(),
+            hash,
+            at: self.at,
+            is_plain: true,
+        });
         self.at = end;
     }
 
@@ -150,7 +160,11 @@ impl Splitter<'_, '_, '_> {
     }
 
     fn word(&mut self) {
-        let (mut end, mut seen, mut hash) = (self.at, 0, SEED);
+        let bytes = self.text.as_bytes();
+        // Most words are lower-case letters after the first, and are done with here.
+        let length = 1 + bytes[self.at + 1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let (mut end, mut seen) = (self.at + length, self.class(self.at) & !CODE_LIKE);
+        let mut hash = bytes[self.at..end].iter().fold(SEED, |hash, byte| mix(hash, *byte));
         while let Some(byte) = self.byte(end) {
             let class = CLASS[usize::from(byte)];
             if class & (LETTER | DIGIT) == 0 {
@@ -176,7 +190,8 @@ impl Splitter<'_, '_, '_> {
             self.at += 1;
             self.push(end, self::hash(second));
         } else {
-            self.push(end, hash);
+            self.words.push(Word { text: &self.text[self.at..end], hash, at: self.at, is_plain: seen == LETTER });
+            self.at = end;
         }
     }
 

@@ -3,6 +3,7 @@
 // Native builds of the workspace have nothing to export.
 #![cfg(target_family = "wasm")]
 
+mod allocator;
 mod baked;
 mod json;
 mod loaded;
@@ -21,7 +22,3 @@ mod bindings {
 }
 
 struct Stock;
-
-/// A call makes a few dozen small allocations, and this allocator is twice as quick at them as the standard one.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -38,6 +38,7 @@ pub use kind::{Kind, Kinds};
 pub use named::field_kind;
 pub use names::key_kind;
 pub use secrets::Secrets;
+use text::class::{Class, LOWER, UPPER};
 
 /// A stretch of text to hide.
 #[derive(Clone, Debug)]
@@ -58,6 +59,9 @@ const LOOKAHEAD: usize = 1024;
 /// Spans come in any order and may overlap: a password in a URL in a trace has a span of its own. The work is
 /// proportional to `horizon` and those spans, however long the text is.
 pub fn find(text: &str, horizon: usize, wanted: Kinds, spans: &mut Vec<Span>) {
+    if is_plain_name(text.as_bytes()) {
+        return;
+    }
     let first = spans.len();
     let mut window = horizon.saturating_add(2 * LOOKAHEAD);
     loop {
@@ -71,6 +75,18 @@ pub fn find(text: &str, horizon: usize, wanted: Kinds, spans: &mut Vec<Span>) {
         window = window.saturating_mul(4);
     }
     widen_to_characters(text, &mut spans[first..]);
+}
+
+/// Keys, codes and header names are most of the texts asked about. A few short words in one case hold nothing.
+fn is_plain_name(text: &[u8]) -> bool {
+    let is_in = |case: &Class| {
+        let length_after = |length: usize, byte: &u8| match byte {
+            b'_' | b'-' => Some(0),
+            _ => (case.has(*byte) && length < 11).then_some(length + 1),
+        };
+        text.iter().try_fold(0, length_after).is_some()
+    };
+    text.len() <= 28 && (is_in(LOWER) || is_in(UPPER)) && !text.eq_ignore_ascii_case(b"localhost")
 }
 
 fn widen_to_characters(text: &str, spans: &mut [Span]) {

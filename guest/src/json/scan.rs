@@ -2,7 +2,7 @@
 
 use wide::u8x16;
 
-/// The 16 bytes at `at`, padded with spaces past the end.
+/// The 16 bytes at `at`, padded with zeros past the end.
 #[inline(always)]
 pub fn lane(bytes: &[u8], at: usize) -> u8x16 {
     match bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
@@ -12,14 +12,29 @@ pub fn lane(bytes: &[u8], at: usize) -> u8x16 {
 }
 
 /// Shifts the text's last 16 bytes into place, since a short copy costs a call out of WebAssembly.
+#[inline(never)]
 fn last_lane(bytes: &[u8], at: usize) -> u8x16 {
-    const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
+    const PLACES: u8x16 = u8x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
     let rest = bytes.get(at..).unwrap_or_default();
-    let word = match bytes.last_chunk::<16>() {
-        Some(last) if !rest.is_empty() => u128::from_le_bytes(*last) >> (8 * (16 - rest.len())),
-        _ => rest.iter().rev().fold(0, |word, byte| word << 8 | u128::from(*byte)),
+    match bytes.last_chunk::<16>() {
+        Some(last) => u8x16::from_array(*last).shuffle_zeroing(PLACES + u8x16::splat(16 - rest.len() as u8)),
+        None => {
+            let (low, high) = rest.split_at(rest.len().min(8));
+            wide::bytemuck::cast([word(low), word(high)])
+        }
+    }
+}
+
+/// Up to eight bytes as a number in memory order, from two loads that may overlap.
+#[inline(always)]
+fn word(bytes: &[u8]) -> u64 {
+    let word = match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(first), Some(last)) => {
+            u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (bytes.len() - 4))
+        }
+        _ => bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
     };
-    u8x16::from_array((word | SPACES << (8 * rest.len())).to_le_bytes())
+    word.to_le()
 }
 
 /// A bit for each byte of `lane` that equals `byte`.
@@ -130,4 +145,10 @@ pub fn container_end(bytes: &[u8], mut from: usize, level: u32, max_depth: u32) 
 #[inline(always)]
 fn prefix_parity(bits: u64) -> u64 {
     [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+}
+
+/// Whether `byte` occurs in a text that is most often short.
+#[inline]
+pub fn contains(bytes: &[u8], byte: u8) -> bool {
+    (0..bytes.len()).step_by(16).any(|at| positions(lane(bytes, at), byte) != 0)
 }

@@ -2,14 +2,14 @@
 
 use bumpalo::Bump;
 
-use super::scan::{lane, positions};
+use super::scan::{contains, lane, positions};
 
 /// The text of `raw`, which starts with a quote. A broken escape stays as it is.
 #[inline]
 pub fn unquote<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
     let inside = raw.get(1..).unwrap_or_default();
     let inside = inside.strip_suffix('"').unwrap_or(inside);
-    if memchr::memchr(b'\\', inside.as_bytes()).is_none() { inside } else { unescape(inside.as_bytes(), arena) }
+    if !contains(inside.as_bytes(), b'\\') { inside } else { unescape(inside.as_bytes(), arena) }
 }
 
 fn unescape<'a>(from: &[u8], arena: &'a Bump) -> &'a str {

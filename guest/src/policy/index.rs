@@ -1,43 +1,59 @@
-//! Finds the rules whose codes and phrases occur in a failure, in time that does not grow with their number.
+//! Finds the rules that a failure could match, in time that does not grow with their number.
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::file::{Rule, When};
-use super::values::{Phrase, items};
+use super::values::{Phrase, Set, Statuses, items};
+use crate::names::Named;
+use crate::read::Form;
 use crate::words::{self, Word};
 
 /// The conditions that are looked up rather than tried, one bit each.
 const CODE: u8 = 1;
 const CODE_WORDS: u8 = 2;
 const MESSAGE: u8 = 4;
+const STATUS: u8 = 8;
+const FORM: u8 = 16;
 /// How many words a `*` may stand for.
 const GAP_WORDS: usize = 4;
 
 pub struct Index {
     /// For each rule, which of those conditions it has.
     needs: Box<[u8]>,
-    /// The last entry for a code's hash, or for that of a phrase's first word.
+    /// The last entry for each [`key`].
     by_hash: FxHashMap<u64, u32>,
+    /// A bit for each word that starts a phrase. Most words start none, and need no look-up.
+    openers: Box<[u64; 64]>,
     entries: Box<[Entry]>,
     failing: Box<[usize]>,
     recognizing: Box<[usize]>,
 }
 
 struct Entry {
-    /// The entry before it with the same hash.
+    /// The entry before it with the same key.
     earlier: Option<u32>,
-    /// The phrase's next word, which rules most phrases out at once.
-    next: u64,
-    condition: u8,
     rule: u32,
     phrase: u32,
 }
 
 /// What is looked up.
 pub struct Terms<'t> {
+    pub form: Form,
+    pub status: Option<u16>,
+    /// The 2xx around a failure that has no status of its own.
+    pub status_around: Option<u16>,
     pub codes: &'t [u64],
     pub code_words: &'t [Word<'t>],
     pub message: &'t [Word<'t>],
+}
+
+/// A phrase is filed under its first two words. All else has [`Phrase::GAP`] as its second.
+fn key(first: u64, second: u64, condition: u8) -> u64 {
+    first ^ second.rotate_left(23) ^ u64::from(condition) << 56
+}
+
+fn opener_bit(word: u64) -> (usize, u64) {
+    ((word >> 38) as usize % 64, 1 << ((word >> 32) % 64))
 }
 
 fn phrases(when: &When, condition: u8) -> &[Phrase] {
@@ -47,6 +63,7 @@ fn phrases(when: &When, condition: u8) -> &[Phrase] {
 impl Index {
     pub fn new(rules: &[Rule]) -> Self {
         let (mut entries, mut needs) = (Vec::new(), vec![0; rules.len()]);
+        let mut openers = Box::new([0; 64]);
         let terms = |When { upstream_code, code_words, message, .. }: &When| {
             items(upstream_code).len() + items(code_words).len() + items(message).len()
         };
@@ -55,19 +72,32 @@ impl Index {
         for (rule, Rule { when, .. }) in (0..).zip(rules) {
             let mut add = |hash: u64, next, condition, phrase| {
                 needs[rule as usize] |= condition;
-                let earlier = by_hash.insert(hash ^ u64::from(condition), entries.len() as u32);
-                entries.push(Entry { earlier, next, condition, rule, phrase });
+                let earlier = by_hash.insert(key(hash, next, condition), entries.len() as u32);
+                entries.push(Entry { earlier, rule, phrase });
             };
             items(&when.upstream_code).iter().for_each(|code| add(words::code_hash(code), Phrase::GAP, CODE, 0));
+            // Only a rule that no term rules out is worth entries for its statuses or forms.
+            let is_open = when.upstream_code.is_none() && when.code_words.is_none() && when.message.is_none();
+            let forms = when.form.or(when.transport.map(|_| Set::of(Form::Transport)));
+            match (&when.status, forms) {
+                (Some(statuses), _) if is_open => statuses.iter().for_each(|it| add(it.key(), Phrase::GAP, STATUS, 0)),
+                (None, Some(forms)) if is_open => {
+                    let forms = Form::ALL.iter().filter(|form| forms.contains(**form));
+                    forms.for_each(|form| add(form.index() as u64, Phrase::GAP, FORM, 0));
+                }
+                _ => {}
+            }
             for condition in [CODE_WORDS, MESSAGE] {
                 for (place, Phrase(hashes)) in (0..).zip(phrases(when, condition)) {
+                    let (word, bit) = opener_bit(hashes[0]);
+                    openers[word] |= bit;
                     add(hashes[0], hashes.get(1).copied().unwrap_or(Phrase::GAP), condition, place);
                 }
             }
         }
         let places = |has: fn(&Rule) -> bool| (0..rules.len()).filter(|place| has(&rules[*place])).collect();
         let (failing, recognizing) = (places(|rule| rule.fails), places(|rule| rule.upstream.is_some()));
-        Self { needs: needs.into(), by_hash, entries: entries.into(), failing, recognizing }
+        Self { needs: needs.into(), by_hash, openers, entries: entries.into(), failing, recognizing }
     }
 
     /// The places of the rules that can make a failure of a success.
@@ -86,16 +116,21 @@ impl Index {
         if self.entries.is_empty() {
             return unmet;
         }
-        for entry in terms.codes.iter().flat_map(|code| self.under(*code, CODE)) {
-            unmet[entry.rule as usize] &= !CODE;
-        }
+        let mut meet = |hash, condition: u8| {
+            self.under(key(hash, Phrase::GAP, condition)).for_each(|it| unmet[it.rule as usize] &= !condition)
+        };
+        meet(terms.form.index() as u64, FORM);
+        terms.codes.iter().for_each(|code| meet(*code, CODE));
+        Statuses::keys(terms.status.unwrap_or(0)).into_iter().for_each(|key| meet(key, STATUS));
+        terms.status_around.into_iter().flat_map(Statuses::keys).for_each(|key| meet(key, STATUS));
         for (condition, words) in [(CODE_WORDS, terms.code_words), (MESSAGE, terms.message)] {
-            for (place, pair) in words.windows(2).enumerate() {
-                for entry in self.under(pair[0].hash, condition) {
-                    let phrase = || &phrases(&rules[entry.rule as usize].when, entry.condition)[entry.phrase as usize];
-                    if (entry.next == Phrase::GAP || entry.next == pair[1].hash) && starts(&words[place..], &phrase().0)
-                    {
-                        unmet[entry.rule as usize] &= !condition;
+            for (place, pair) in words.windows(2).enumerate().filter(|(_, pair)| self.may_open(pair[0].hash)) {
+                for second in [pair[1].hash, Phrase::GAP] {
+                    for &Entry { rule, phrase, .. } in self.under(key(pair[0].hash, second, condition)) {
+                        let phrase = phrases(&rules[rule as usize].when, condition).get(phrase as usize);
+                        if phrase.is_some_and(|Phrase(phrase)| starts(&words[place..], phrase)) {
+                            unmet[rule as usize] &= !condition;
+                        }
                     }
                 }
             }
@@ -103,11 +138,14 @@ impl Index {
         unmet
     }
 
-    fn under(&self, hash: u64, condition: u8) -> impl Iterator<Item = &Entry> {
+    fn may_open(&self, word: u64) -> bool {
+        let (word, bit) = opener_bit(word);
+        self.openers[word] & bit != 0
+    }
+
+    fn under(&self, key: u64) -> impl Iterator<Item = &Entry> {
         let entry = |place: Option<u32>| self.entries.get(place? as usize);
-        std::iter::successors(entry(self.by_hash.get(&(hash ^ u64::from(condition))).copied()), move |it| {
-            entry(it.earlier)
-        })
+        std::iter::successors(entry(self.by_hash.get(&key).copied()), move |it| entry(it.earlier))
     }
 }
 

@@ -13,17 +13,19 @@ pub(crate) mod schema;
 mod shipped;
 mod source;
 pub(crate) mod template;
+pub(crate) mod traits;
 pub(crate) mod values;
 
 use std::sync::Arc;
 
 pub use self::diagnostic::{Diagnostic, Refusal};
-use self::file::{File, Mode, Tool};
+use self::file::{File, Mode, Reply, Tool, Wording};
 use self::index::Index;
 pub use self::review::{Review, review};
 #[cfg(feature = "schema")]
 pub use self::schema::schema;
 pub use self::shipped::{SHIPPED, Shipped};
+use self::traits::Traits;
 use self::values::{Glob, List, Set, items};
 use crate::decide::{Automatic, Schedule};
 use crate::read::MAX_BODY_BYTES;
@@ -37,6 +39,9 @@ pub struct Policy(Arc<Layer>);
 pub(crate) struct Layer {
     pub file: File,
     pub index: Index,
+    /// For each of the file's wordings, and each of its replies.
+    wording_traits: Box<[Traits]>,
+    reply_traits: Box<[Traits]>,
     digest: String,
     settings: Settings,
     parent: Option<Policy>,
@@ -127,7 +132,17 @@ impl Policy {
     fn new(mut file: File, digest: String, parent: Option<Self>) -> Self {
         normalize(&mut file);
         let settings = parent.as_ref().map_or(Settings::UNSET, |parent| parent.0.settings).under(&file);
-        Self(Arc::new(Layer { index: Index::new(&file.rule), file, digest, settings, parent }))
+        let wording_traits = file.wording.iter().map(|it| Traits::allowed_by(&it.when)).collect();
+        let reply_traits = file.reply.iter().map(|it| Traits::allowed_by(&it.when)).collect();
+        Self(Arc::new(Layer {
+            index: Index::new(&file.rule),
+            wording_traits,
+            reply_traits,
+            file,
+            digest,
+            settings,
+            parent,
+        }))
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -157,6 +172,14 @@ impl Policy {
         self.files().flat_map(move |file| items(list(file)))
     }
 
+    pub(crate) fn wordings_for(&self, actual: Traits) -> impl Iterator<Item = &Wording> {
+        self.layers().flat_map(move |layer| allowing(&layer.file.wording, &layer.wording_traits, actual))
+    }
+
+    pub(crate) fn replies_for(&self, actual: Traits) -> impl Iterator<Item = &Reply> {
+        self.layers().flat_map(move |layer| allowing(&layer.file.reply, &layer.reply_traits, actual))
+    }
+
     pub(crate) fn tool_facts(&self, name: Option<&str>) -> ToolFacts<'_> {
         let tools = self.files().flat_map(|file| &file.tool.0);
         let matching = tools.filter(|(pattern, _)| name.is_some_and(|name| pattern.matches(name)));
@@ -173,6 +196,10 @@ impl Layer {
     pub(crate) fn is_root(&self) -> bool {
         self.parent.is_none()
     }
+}
+
+fn allowing<'p, T>(entries: &'p [T], traits: &'p [Traits], actual: Traits) -> impl Iterator<Item = &'p T> {
+    entries.iter().zip(traits).filter(move |(_, allowed)| allowed.allow(actual)).map(|(entry, _)| entry)
 }
 
 /// Does once what would otherwise be done on each call.

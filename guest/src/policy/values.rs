@@ -30,7 +30,10 @@ impl<T> List<T> {
 impl List<Glob> {
     /// For what is compared in lower case.
     pub fn lower(&mut self) {
-        self.0.iter_mut().for_each(|glob| glob.text.make_ascii_lowercase());
+        self.0
+            .iter_mut()
+            .flat_map(|glob| glob.parts.iter_mut().chain([&mut glob.start]))
+            .for_each(|it| it.make_ascii_lowercase());
     }
 }
 
@@ -77,6 +80,10 @@ pub struct Set<T>(u32, PhantomData<T>);
 impl<T: Named> Set<T> {
     pub fn of(item: T) -> Self {
         Self(1 << item.index(), PhantomData)
+    }
+
+    pub fn bits(self) -> u32 {
+        self.0
     }
 
     pub fn contains(self, item: T) -> bool {
@@ -135,6 +142,16 @@ impl Statuses {
         (self.0..=self.1).contains(&status.unwrap_or(0))
     }
 
+    pub fn key(self) -> u64 {
+        u64::from(self.0) << 16 | u64::from(self.1)
+    }
+
+    /// The keys of the two ranges that hold `status`: itself, and its class.
+    pub fn keys(status: u16) -> [u64; 2] {
+        let first = status.min(999) / 100 * 100;
+        [Self(status, status).key(), Self(first, first + 99).key()]
+    }
+
     pub fn includes(self, other: Self) -> bool {
         self.0 <= other.0 && other.1 <= self.1
     }
@@ -171,26 +188,31 @@ impl Status {
 /// Text in which `*` stands for any text.
 #[derive(PartialEq)]
 pub struct Glob {
-    text: String,
-    is_plain: bool,
+    start: String,
+    /// What follows each `*`.
+    parts: Vec<String>,
 }
 
 impl FromText for Glob {
     fn parse(text: &str) -> Result<Self, Mistake> {
-        Ok(Self { is_plain: !text.contains('*'), text: text.to_owned() })
+        let mut parts = text.split('*').map(str::to_owned);
+        Ok(Self { start: parts.next().unwrap_or_default(), parts: parts.collect() })
     }
 }
 
 impl Glob {
+    #[inline]
     pub fn matches(&self, text: &str) -> bool {
-        if self.is_plain {
-            return self.text == text;
-        }
-        let mut parts = self.text.split('*');
-        let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
-        let middle = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-        middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+        let Some((end, middle)) = self.parts.split_last() else { return self.start == text };
+        let inside = text.strip_prefix(self.start.as_str()).and_then(|rest| rest.strip_suffix(end.as_str()));
+        inside.and_then(|inside| middle.iter().try_fold(inside, |rest, part| after(rest, part))).is_some()
     }
+}
+
+/// What follows the first `part`. The texts are too short to repay the set-up of a cleverer search.
+fn after<'t>(text: &'t str, part: &str) -> Option<&'t str> {
+    let Some(first) = part.bytes().next() else { return Some(text) };
+    text.bytes().enumerate().filter(|(_, byte)| *byte == first).find_map(|(at, _)| text.get(at..)?.strip_prefix(part))
 }
 
 pub fn any_glob(globs: &[Glob], text: Option<&str>) -> bool {

@@ -4,6 +4,7 @@ use bumpalo::Bump;
 use percent_encoding::percent_decode_str;
 
 use super::evidence::{Candidate, Evidence};
+use crate::json::Document;
 
 /// Names in lower case, values trimmed.
 #[derive(Clone, Copy)]
@@ -92,10 +93,10 @@ pub fn gather<'a>(headers: Headers<'a>, found: &mut Evidence<'a>) {
             "x-amzn-errortype" => found.note_code(Candidate::part(aws_code(value), value, 1)),
             "x-ms-error-code" => found.note_code(Candidate::whole(value, 1)),
             "www-authenticate" => {
-                if let Some(code) = challenge_parameter(value, "error=") {
+                if let Some(code) = challenge_parameter(value, "error=", found.arena) {
                     found.note_code(Candidate::part(code, value, 2));
                 }
-                if let Some(description) = challenge_parameter(value, "error_description=") {
+                if let Some(description) = challenge_parameter(value, "error_description=", found.arena) {
                     found.note_message(description, 4, None);
                 }
             }
@@ -122,10 +123,8 @@ pub fn aws_code(text: &str) -> &str {
     text.rsplit('#').next().unwrap_or(text)
 }
 
-fn challenge_parameter<'a>(challenge: &'a str, name: &str) -> Option<&'a str> {
+fn challenge_parameter<'a>(challenge: &'a str, name: &str, arena: &'a Bump) -> Option<&'a str> {
     let value = challenge.split_once(name)?.1;
-    match value.strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => value.split([',', ' ']).next(),
-    }
+    // A quoted value has the same escapes as in JSON.
+    if value.starts_with('"') { Document::parse(value, arena)?.root.as_str() } else { value.split([',', ' ']).next() }
 }

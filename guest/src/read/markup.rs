@@ -56,7 +56,7 @@ fn elements(markup: &str) -> impl Iterator<Item = (&str, &str)> {
             let (tag, after) = rest.split_once('<')?.1.split_once('>')?;
             let (text, next) = match after.trim_ascii_start().strip_prefix("<![CDATA[") {
                 Some(inside) => inside.split_once("]]>").unwrap_or((inside, "")),
-                None => after.split_at(after.find('<').unwrap_or(after.len())),
+                None => after.split_at(next_tag(after)),
             };
             rest = next;
             let name = tag.split([' ', '\t', '\r', '\n']).next()?.rsplit(':').next()?;
@@ -67,6 +67,12 @@ fn elements(markup: &str) -> impl Iterator<Item = (&str, &str)> {
             }
         }
     })
+}
+
+/// A `<` that is followed by another before any `>` is text, which its writer forgot to escape.
+fn next_tag(text: &str) -> usize {
+    let close = text.find('<').and_then(|open| Some(open + text[open..].find('>')?));
+    close.and_then(|close| text[..close].rfind('<')).unwrap_or(text.len())
 }
 
 fn unescape(text: &str, out: &mut String) {

@@ -10,7 +10,7 @@ use super::reply::Reply;
 use super::{problem, status_phrase};
 use crate::json::{Document, Json};
 use crate::types::Source;
-use crate::words::{self, OPAQUE, Word, is_one_of};
+use crate::words::{self, Word, is_one_of};
 
 /// A long message says what happened at its start or, like a traceback, at its end.
 const HEAD_BYTES: usize = 1024;
@@ -75,11 +75,11 @@ fn read_words<'a>(text: &'a str, message: &'a str, may_quote: bool, found: &mut 
     words::split(text, &mut found.words);
     for place in (start..found.words.len()).filter(|_| may_quote) {
         let word = found.words[place];
-        let near = |place: usize| found.words.get(place).copied().filter(|_| place >= start).unwrap_or(Word::BREAK);
-        let (before, after) = (near(place.wrapping_sub(1)), near(place + 1));
-        if word.hash == OPAQUE || word.text.len() < 2 {
+        if word.is_plain && !found.words.get(place + 1).is_some_and(|after| is_one_of!(after, "desc")) {
             continue;
         }
+        let near = |place: usize| found.words.get(place).copied().filter(|_| place >= start).unwrap_or(Word::BREAK);
+        let (before, after) = (near(place.wrapping_sub(1)), near(place + 1));
         let rest = text.get(word.at + word.text.len()..).unwrap_or_default();
         if let Some(status) = quoted_status(before, word, after, rest) {
             found.note_quoted_status(status);
@@ -109,7 +109,7 @@ fn quoted_status(before: Word, word: Word, after: Word, rest: &str) -> Option<u1
 
 /// An identifier is a code only where one would stand: `timeout_ms` in a sentence is a parameter.
 fn quoted_code<'a>(before: Word, word: Word<'a>, after: Word, rest: &str) -> Option<&'a str> {
-    let name = word.text.rsplit('.').next()?;
+    let name = &word.text[word.text.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..];
     let is_class = ["Error", "Exception", "Timeout"].iter().any(|end| name.len() > end.len() && name.ends_with(end));
     if is_class && rest.starts_with([':', '(', ')', ']']) {
         return Some(name);

@@ -33,7 +33,7 @@ impl<'s, 'a> Details<'s, 'a> {
         out.object(|out| {
             if !fields.is_empty() {
                 let fields = fields.iter().take(self.most_items("fields")).enumerate();
-                out.key("fields").array(fields, |out, (place, field)| {
+                out.name("fields").array(fields, |out, (place, field)| {
                     self.field(field, Place::Item(&Place::Root("details/fields"), place), out)
                 });
             }
@@ -53,7 +53,7 @@ impl<'s, 'a> Details<'s, 'a> {
     fn field(&mut self, field: &Field<'a>, at: Place, out: &mut Writer) {
         if self.has_room(out) {
             out.object(|out| {
-                out.key("field").string(self.text(at, field.name).0);
+                out.name("field").string(self.text(at, field.name).0);
                 out.optional("message", field.message.map(|message| self.text(at, message).0));
                 self.members(None, field.others.iter().copied(), at, 2, out);
             });

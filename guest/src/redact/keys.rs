@@ -57,7 +57,8 @@ impl<'a> Keys<'a> {
 
 fn by_name(key: &str, value: Json, policy: &Policy) -> Option<Label> {
     // A key that was itself hidden says nothing about its value.
-    if key.contains("[credential]") {
+    let is_marker = |at: usize| key[at..].starts_with("[credential]") && !key[..at].ends_with(char::is_alphanumeric);
+    if key.len() >= "[credential]".len() && memchr::memchr_iter(b'[', key.as_bytes()).any(is_marker) {
         return None;
     }
     let mut own = policy.all(|file| &file.redact.keys).peekable();

@@ -41,13 +41,15 @@ impl<'a> Scrubber<'a> {
     ) -> Shown<'a> {
         let most = self.policy.settings().message_bytes;
         let (theirs, ours) = (evidence.request_id(), reply.call.context.request_id.as_deref());
-        let request_id = if show == Show::Nothing { ours.or(theirs) } else { theirs.or(ours) };
+        let mut id = |id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200);
+        let ours = ours.map(&mut id);
+        let request_id = theirs.filter(|_| show != Show::Nothing || ours.is_none()).map(id).or(ours);
         let challenge = reply.headers.get("www-authenticate").filter(|_| reply.call.failure.source != Source::Target);
         let mut shown = Shown {
-            request_id: request_id.map(|id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200)),
+            request_id,
             rpc_id: reply.mcp.and_then(|mcp| mcp.id).map(|id| self.rpc_id(id)),
             tool: reply.tool_name().map(|name| self.bounded(Place::Root("tool"), name, CREDENTIALS, 200)),
-            gateway_request_id: ours.map(|id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200)),
+            gateway_request_id: ours,
             challenge: challenge.map(|it| self.text(Place::Root("headers/www-authenticate"), it, CREDENTIALS)),
             ..Shown::default()
         };

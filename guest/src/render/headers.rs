@@ -12,7 +12,7 @@ pub fn is_header_name(name: &str) -> bool {
 }
 
 pub fn is_header_value(value: &str) -> bool {
-    value.chars().all(is_value_letter)
+    value.bytes().all(|byte| is_value_letter(byte.into()))
 }
 
 fn is_value_letter(letter: char) -> bool {

@@ -24,7 +24,7 @@ pub struct Renderer<'r, 'a> {
 impl Renderer<'_, '_> {
     /// `None` only if the root policy lacks a last template that always fits.
     pub fn response(mut self) -> Option<Response> {
-        let mut templates = self.policy.files().flat_map(|file| &file.reply);
+        let mut templates = self.policy.replies_for(self.circumstances.traits);
         let template = templates.find(|it| self.suits_caller(it) && self.circumstances.fit(&it.when))?;
         let reply = self.circumstances.reply;
         let usual_status = match template {
@@ -95,12 +95,12 @@ impl Renderer<'_, '_> {
             return out.finish();
         }
         out.object(|out| {
-            out.key("jsonrpc").string("2.0");
+            out.name("jsonrpc").string("2.0");
             if let Some(id) = self.slots.shown.rpc_id {
-                out.key("id").raw(id.as_str());
+                out.name("id").raw(id.as_str());
             }
-            template.rpc_error.iter().for_each(|error| self.write_or_empty(error, out.key("error")));
-            template.tool_result.iter().for_each(|result| self.write_tool_result(result, out.key("result")));
+            template.rpc_error.iter().for_each(|error| self.write_or_empty(error, out.name("error")));
+            template.tool_result.iter().for_each(|result| self.write_tool_result(result, out.name("result")));
         });
         out.finish()
     }
@@ -136,17 +136,17 @@ impl Renderer<'_, '_> {
         });
         let as_text = structured.as_ref().filter(|_| has_schema || text.is_none());
         out.object(|out| {
-            out.key("content").array(text.iter().chain(as_text), |out, text| {
-                out.object(|out| _ = out.key("type").string("text").key("text").string(text));
+            out.name("content").array(text.iter().chain(as_text), |out, text| {
+                out.object(|out| _ = out.name("type").string("text").name("text").string(text));
             });
             if let Some(structured) = structured.as_ref().filter(|_| !has_schema) {
-                out.key("structuredContent").raw(structured);
+                out.name("structuredContent").raw(structured);
             }
             if result.is_error != Some(false) {
-                out.key("isError").boolean(true);
+                out.name("isError").boolean(true);
             }
             // The newest revision requires it, and older ones ignore it.
-            out.key("resultType").string("complete");
+            out.name("resultType").string("complete");
         });
     }
 }

@@ -7,8 +7,9 @@ use crate::decide::{Decision, Effect};
 use crate::policy::Policy;
 use crate::policy::file::{Caller, Show, Situation};
 use crate::policy::template::{Template, Text};
+use crate::policy::traits::{Actual, Traits};
 use crate::policy::values::{Set, any_glob};
-use crate::read::{Evidence, Form, Reply};
+use crate::read::{Evidence, Reply};
 use crate::types::{Code, Source};
 
 /// All that a wording or a reply can depend on.
@@ -16,15 +17,12 @@ pub struct Circumstances<'c, 'a> {
     pub reply: &'c Reply<'a>,
     pub code: Code,
     pub decision: Decision,
-    pub effect: Effect,
     pub source: Source,
-    pub form: Form,
     pub status: Option<u16>,
     pub rpc_code: Option<i64>,
+    pub traits: Traits,
     upstream_code: Option<&'a str>,
     rule: &'a str,
-    has_code: bool,
-    is_for_caller: bool,
 }
 
 impl<'c, 'a> Circumstances<'c, 'a> {
@@ -35,43 +33,30 @@ impl<'c, 'a> Circumstances<'c, 'a> {
         effect: Effect,
         decision: Decision,
     ) -> Self {
-        let source = reply.call.failure.source;
-        Self {
-            reply,
+        let (told, tool) = (reply.call.failure.source, reply.call.context.tool.as_ref());
+        let source = evidence.stated.source.filter(|_| told == Source::Server).unwrap_or(told);
+        let rpc_code = evidence.rpc_code.filter(|_| told != Source::Target);
+        let traits = Traits::of(&Actual {
             code: class.code,
-            rule: class.rule,
-            decision,
-            effect,
-            source: evidence.stated.source.filter(|_| source == Source::Server).unwrap_or(source),
+            outcome: decision.outcome,
+            action: decision.action,
+            source,
             form: evidence.form,
-            status: evidence.status,
-            rpc_code: evidence.rpc_code.filter(|_| source != Source::Target),
-            upstream_code: evidence.upstream_code(),
+            effect,
+            caller: if reply.mcp.is_some() { Caller::Mcp } else { Caller::Http },
+            for_caller: evidence.is_for_caller(reply),
             has_code: evidence.codes.first().is_some_and(|code| code.is_public()),
-            is_for_caller: evidence.is_for_caller(reply),
-        }
+            steers: reply.steers(rpc_code),
+            has_output_schema: tool.and_then(|tool| tool.has_output_schema).unwrap_or(true),
+        });
+        let (status, upstream_code) = (evidence.status, evidence.upstream_code());
+        Self { reply, code: class.code, decision, source, status, rpc_code, traits, upstream_code, rule: class.rule }
     }
 
-    #[inline]
+    /// The conditions beyond [`Traits`].
     pub fn fit(&self, when: &Situation) -> bool {
-        Set::allows(when.code, self.code)
-            && Set::allows(when.action, self.decision.action)
-            && Set::allows(when.outcome, self.decision.outcome)
-            && self.fit_the_rest(when)
-    }
-
-    fn fit_the_rest(&self, when: &Situation) -> bool {
         let (reply, context) = (self.reply, &self.reply.call.context);
-        let has_schema = || context.tool.as_ref().and_then(|tool| tool.has_output_schema).unwrap_or(true);
-        Set::allows(when.source, self.source)
-            && Set::allows(when.form, self.form)
-            && Set::allows(when.effect, self.effect)
-            && Set::allows(when.caller, if reply.mcp.is_some() { Caller::Mcp } else { Caller::Http })
-            && when.for_caller.is_none_or(|wanted| wanted == self.is_for_caller)
-            && when.has_code.is_none_or(|wanted| wanted == self.has_code)
-            && when.steers.is_none_or(|wanted| wanted == reply.steers(self.rpc_code))
-            && when.has_output_schema.is_none_or(|wanted| wanted == has_schema())
-            && when.status.as_ref().is_none_or(|statuses| statuses.iter().any(|it| it.contains(self.status)))
+        when.status.as_ref().is_none_or(|statuses| statuses.iter().any(|it| it.contains(self.status)))
             && when
                 .upstream_code
                 .as_ref()
@@ -102,8 +87,7 @@ pub struct Phrasing<'p> {
 impl<'p> Phrasing<'p> {
     pub fn choose(policy: &'p Policy, circumstances: &Circumstances) -> Self {
         let mut it = Self::default();
-        for wording in policy.files().flat_map(|file| &file.wording).filter(|wording| circumstances.fit(&wording.when))
-        {
+        for wording in policy.wordings_for(circumstances.traits).filter(|wording| circumstances.fit(&wording.when)) {
             it.name = it.name.or(wording.name.as_ref());
             it.sentence = it.sentence.or(wording.sentence.as_ref());
             it.message = it.message.or(wording.message.as_ref());

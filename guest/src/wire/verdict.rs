@@ -12,35 +12,39 @@ pub fn print_verdict(verdict: &Verdict) -> String {
     let body_length = verdict.response.as_ref().map_or(0, |response| response.body.len());
     let mut out = Writer::with_capacity(1024 + body_length * 2);
     out.object(|out| {
-        out.key("failed").boolean(verdict.failed);
+        out.name("failed").boolean(verdict.failed);
         if let Some(envelope) = &verdict.envelope {
-            write_envelope(out.key("envelope"), envelope);
+            write_envelope(out.name("envelope"), envelope);
         }
         if let Some(retry) = &verdict.retry {
-            out.key("retry").object(|out| {
-                out.key("action").string(retry.action.name()).key("automatic").boolean(retry.automatic);
+            out.name("retry").object(|out| {
+                out.name("action").string(retry.action.name()).name("automatic").boolean(retry.automatic);
                 if let Some(after_ms) = retry.after_ms {
-                    out.key("after_ms").number(after_ms);
+                    out.name("after_ms").number(after_ms);
                 }
-                out.key("reason").string(&retry.reason);
+                out.name("reason").string(&retry.reason);
             });
         }
-        out.key("redactions").array(&verdict.redactions, |out, it| {
+        out.name("redactions").array(&verdict.redactions, |out, it| {
             out.object(|out| {
-                _ = out.key("at").string(&it.at).key("kind").string(&it.kind).key("rule").string(&it.rule)
+                _ = out.name("at").string(&it.at).name("kind").string(&it.kind).name("rule").string(&it.rule)
             });
         });
         if let Some(response) = &verdict.response {
-            out.key("response").object(|out| {
-                write_headers(out.key("status").number(response.status).key("headers"), &response.headers);
-                out.key("body").string(&response.body);
+            out.name("response").object(|out| {
+                write_headers(out.name("status").number(response.status).name("headers"), &response.headers);
+                out.name("body").string(&response.body);
             });
         }
-        out.key("decided_by").object(|out| {
+        out.name("decided_by").object(|out| {
             let by = &verdict.decided_by;
-            out.key("policy").string(&by.policy).key("digest").string(&by.digest).optional("rule", by.rule.as_deref());
+            out.name("policy")
+                .string(&by.policy)
+                .name("digest")
+                .string(&by.digest)
+                .optional("rule", by.rule.as_deref());
         });
-        out.key("mock").boolean(verdict.mock).key("uninspected").boolean(verdict.uninspected);
+        out.name("mock").boolean(verdict.mock).name("uninspected").boolean(verdict.uninspected);
         out.optional("audit", verdict.audit.as_deref());
     });
     out.finish()
@@ -48,17 +52,17 @@ pub fn print_verdict(verdict: &Verdict) -> String {
 
 pub fn write_envelope(out: &mut Writer, envelope: &Envelope) {
     out.object(|out| {
-        out.key("code").string(envelope.code.name()).key("message").string(&envelope.message);
-        out.key("outcome").string(envelope.outcome.name()).key("retryable").boolean(envelope.retryable);
-        out.key("action").string(envelope.action.name()).key("source").string(envelope.source.name());
+        out.name("code").string(envelope.code.name()).name("message").string(&envelope.message);
+        out.name("outcome").string(envelope.outcome.name()).name("retryable").boolean(envelope.retryable);
+        out.name("action").string(envelope.action.name()).name("source").string(envelope.source.name());
         out.optional("request_id", envelope.request_id.as_deref());
         out.optional("upstream_code", envelope.upstream_code.as_deref());
         if let Some(wait) = envelope.retry_after_ms {
-            out.key("retry_after_ms").number(wait);
+            out.name("retry_after_ms").number(wait);
         }
-        out.key("attempts_spent").boolean(envelope.attempts_spent).key("next_steps").strings(&envelope.next_steps);
+        out.name("attempts_spent").boolean(envelope.attempts_spent).name("next_steps").strings(&envelope.next_steps);
         if let Some(details) = &envelope.details {
-            out.key("details").raw(details);
+            out.name("details").raw(details);
         }
     });
 }
