@@ -12,8 +12,9 @@ import generate
 from generate import Call
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests/conformance"))
-from calls import cases, expand  # noqa: E402
+sys.path += [str(ROOT / "tests/cases"), str(ROOT / "tests/conformance")]
+from calls import cases  # type: ignore[import-not-found]  # noqa: E402
+from fake_secrets import expand  # type: ignore[import-not-found]  # noqa: E402
 
 KIB = 1024
 REPEATS = 40

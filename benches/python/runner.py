@@ -11,9 +11,9 @@ from typing import Any
 
 import errwarden
 import msgspec
-import regorus
-from cpex_pii_filter import PIIDetectorRust
-from cpex_secrets_detection import py_scan_container
+import regorus  # type: ignore[import-untyped]
+from cpex_pii_filter import PIIDetectorRust  # type: ignore[import-untyped]
+from cpex_secrets_detection import py_scan_container  # type: ignore[import-untyped]
 
 Judge = Callable[[Any], bool]
 """Says whether a call is a failure."""
