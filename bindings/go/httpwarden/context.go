@@ -37,10 +37,24 @@ func contextOf(request *http.Request, body []byte) errwarden.Context {
 		context.Arguments = body
 		addRPC(&context, request.Header, body)
 	case strings.Contains(request.Header.Get("Content-Type"), "x-www-form-urlencoded"):
-		form, _ := url.ParseQuery(string(body)) // It gives the fields that it could read.
-		context.Secrets = append(context.Secrets, credentials.In(form)...)
+		context.Arguments = formFields(body)
 	}
 	return context
+}
+
+// formFields gives a form as a JSON object. A name that repeats gets a list.
+func formFields(body []byte) json.RawMessage {
+	form, _ := url.ParseQuery(string(body)) // It gives the fields that it could read.
+	fields := make(map[string]any, len(form))
+	for name, values := range form {
+		if len(values) == 1 {
+			fields[name] = values[0]
+		} else {
+			fields[name] = values
+		}
+	}
+	object, _ := json.Marshal(fields) // Strings always encode.
+	return object
 }
 
 // addRPC notes that the caller speaks MCP, if the body is a JSON-RPC request.

@@ -143,11 +143,13 @@ test("a redirect is followed, and credentials stay with their origin", async (t)
   const near = await serve(t, ({ url }, response) =>
     response.writeHead(307, { location: url === "/" ? "/moved" : far.url }).end(),
   );
-  const response = await safeFetch(near.url, { ...post, headers: { authorization: "Bearer a", "x-api-key": "b" } });
+  const credentials = { authorization: "Bearer a", cookie: "b=c", "x-api-key": "d", "x-functions-key": "e" };
+  const response = await safeFetch(near.url, { ...post, headers: { ...credentials, "idempotency-key": "f" } });
   assert.deepEqual([response.redirected, response.url], [true, `${far.url}/`]);
-  const seen = ({ method, body, headers }) => [method, body, headers.authorization, headers["x-api-key"]];
-  assert.deepEqual(seen(near.requests[1]), ["POST", "{}", "Bearer a", "b"]);
-  assert.deepEqual(seen(far.requests[0]), ["POST", "{}", undefined, undefined]);
+  const names = [...Object.keys(credentials), "idempotency-key"];
+  const seen = ({ method, body, headers }) => [method, body, ...names.flatMap((name) => headers[name] ?? [])];
+  assert.deepEqual(seen(near.requests[1]), ["POST", "{}", ...Object.values(credentials), "f"]);
+  assert.deepEqual(seen(far.requests[0]), ["POST", "{}", "f"]);
   assert.equal((await safeFetch(near.url, { redirect: "manual" })).status, 307);
 });
 

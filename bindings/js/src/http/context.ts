@@ -1,19 +1,11 @@
 /** What a request tells the engine about its call. */
 import { RawJson } from "../raw-json.js";
 import type { Context } from "../types.js";
+import { credentialsIn } from "./credentials.js";
 import type { Outgoing } from "./request.js";
 
-// A cursor is no credential, and taking it out of a reply would break the caller's paging.
-const CREDENTIAL_NAME =
-  /(authorization|cookie|password|secret|signature|(api|access|subscription)[-_]?key|(?<!(page|next|sync|continuation|pagination|idempotency|[cx]srf)[-_]?)token)$/i;
-
-/** Whether a header or a query parameter of this name carries a credential. */
-export function isCredential(name: string): boolean {
-  return CREDENTIAL_NAME.test(name);
-}
-
 export function contextOf({ init: { method, headers }, url, text }: Outgoing, honoursKey: boolean): Context {
-  const secrets = [...headers, ...url.searchParams].filter(([name]) => isCredential(name)).map(([, value]) => value);
+  const secrets = credentialsIn([...headers, ...url.searchParams]);
   const key = honoursKey ? headers.get("idempotency-key") : null;
   return { method, secrets, idempotency_key: key || undefined, ...bodyContext(text, headers) };
 }
@@ -22,7 +14,7 @@ function bodyContext(text: string | undefined, headers: Headers): Context {
   if (text === undefined) return {};
   if (!/^\s*[[{]/.test(text)) {
     const isForm = /^application\/x-www-form-urlencoded/i.test(headers.get("content-type") ?? "");
-    return isForm ? { arguments: Object.fromEntries(new URLSearchParams(text)) } : {};
+    return isForm ? { arguments: formFields(text) } : {};
   }
   let body: RawJson;
   try {
@@ -43,6 +35,17 @@ function bodyContext(text: string | undefined, headers: Headers): Context {
   };
   if (method !== "tools/call") return { rpc, arguments: params };
   return { rpc, tool: { name: stringOf(params?.member("name")) }, arguments: params?.member("arguments") };
+}
+
+/** A name that repeats gets a list. */
+function formFields(text: string): Record<string, string | string[]> {
+  const fields = new Map<string, string | string[]>();
+  for (const [name, value] of new URLSearchParams(text)) {
+    const earlier = fields.get(name);
+    if (Array.isArray(earlier)) earlier.push(value);
+    else fields.set(name, earlier === undefined ? value : [earlier, value]);
+  }
+  return Object.fromEntries(fields);
 }
 
 function stringOf(json: RawJson | undefined): string | undefined {

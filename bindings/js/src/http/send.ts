@@ -1,6 +1,6 @@
 /** Sends a request once. Redirects are followed here, since `fetch` does not say on which hop it failed. */
 import { showsRedirects } from "#platform";
-import { isCredential } from "./context.js";
+import { isCredential } from "./credentials.js";
 import type { Outgoing } from "./request.js";
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -44,9 +44,10 @@ export async function send(
     if (!/^https?:$/.test(next.protocol)) throw new TypeError("a redirect left HTTP");
     const becomesGet = status === 303 ? !isRead() : status <= 302 && init.method === "POST";
     if (!becomesGet && !request.replayable && init.body) throw new TypeError("a stream cannot follow a redirect");
-    const dropped = (name: string) =>
-      (becomesGet && BODY_HEADER.test(name)) || (next.origin !== url.origin && (isCredential(name) || name === "host"));
-    const headers = new Headers([...init.headers].filter(([name]) => !dropped(name)));
+    const dropped = ([name, value]: [string, string]) =>
+      (becomesGet && BODY_HEADER.test(name)) ||
+      (next.origin !== url.origin && (isCredential(name, value) || name === "host"));
+    const headers = new Headers([...init.headers].filter((header) => !dropped(header)));
     init = becomesGet ? { ...init, headers, method: "GET", body: undefined } : { ...init, headers };
     progress.turnedIntoRead ||= becomesGet;
     input = url = next;

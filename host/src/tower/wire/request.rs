@@ -1,7 +1,9 @@
 //! What a request tells the policy: its credentials, its arguments, and the MCP call that it makes.
 
 use serde::Deserialize;
+use serde_json::map::Entry;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::header;
 use super::types::{Context, Rpc};
@@ -18,23 +20,73 @@ const CREDENTIALS: &[&str] = &[
 ];
 
 /// Tokens that name a place or a request. A reply must be free to repeat them.
-const MARKERS: &[&str] =
-    &["continuationtoken", "idempotencytoken", "nexttoken", "pagetoken", "paginationtoken", "synctoken"];
+#[rustfmt::skip]
+const MARKERS: &[&str] = &[
+    "continuationtoken", "cursortoken", "deltatoken", "idempotencytoken", "nexttoken", "pagetoken", "paginationtoken",
+    "resumetoken", "skiptoken", "synctoken",
+];
 
-fn names_credential(name: &str) -> bool {
-    let letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-    let ends_with = |ending: &&str| letters.clone().take(ending.len()).eq(ending.bytes().rev());
-    CREDENTIALS.iter().any(ends_with) && !MARKERS.iter().any(ends_with)
+const SWITCHES: &[&str] = &["true", "false", "null", "none"];
+
+/// A name without case and punctuation.
+fn bare(name: &str) -> impl DoubleEndedIterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
-fn form_secrets(form: &[u8]) -> impl Iterator<Item = String> {
-    form_urlencoded::parse(form).filter(|(name, _)| names_credential(name)).map(|(_, value)| value.into_owned())
+fn ends_with(name: &str, ending: &str) -> bool {
+    bare(name).rev().take(ending.len()).eq(ending.bytes().rev())
+}
+
+fn guards_form(name: &str) -> bool {
+    let letters: Vec<u8> = bare(name).collect();
+    letters.windows(4).any(|word| matches!(word, b"csrf" | b"xsrf"))
+}
+
+fn looks_generated(value: &str) -> bool {
+    let is_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+    let is_mixed = value.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
+    is_word && value.len() >= if is_mixed { 16 } else { 32 }
+}
+
+/// The rule that docs/embedding.md states for every adapter.
+fn is_credential(name: &str, value: &str) -> bool {
+    if bare(name).eq("key".bytes()) {
+        return looks_generated(value);
+    }
+    CREDENTIALS.iter().any(|ending| ends_with(name, ending))
+        && !MARKERS.iter().any(|ending| ends_with(name, ending))
+        && !guards_form(name)
+        && !SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
+}
+
+/// A credential as the engine takes it. Cookies are labelled, so that a success keeps them.
+pub(crate) fn as_secret(name: &str, value: &str) -> String {
+    if ends_with(name, "cookie") { format!("Cookie: {value}") } else { value.to_owned() }
+}
+
+/// A form as a JSON object. A name that repeats gets a list.
+fn form_fields(form: &[u8]) -> String {
+    let mut fields = Map::new();
+    for (name, value) in form_urlencoded::parse(form) {
+        let value = Value::String(value.into_owned());
+        match fields.entry(name.into_owned()) {
+            Entry::Vacant(field) => {
+                field.insert(value);
+            }
+            Entry::Occupied(field) => match field.into_mut() {
+                Value::Array(values) => values.push(value),
+                first => *first = Value::Array(vec![first.take(), value]),
+            },
+        }
+    }
+    Value::Object(fields).to_string()
 }
 
 /// Adds the credentials among a request's headers and query, and the key in a header that the upstream honours.
 pub(crate) fn describe_head(context: &mut Context, headers: &[(String, String)], query: &str, key: Option<&str>) {
-    let credentials = headers.iter().filter(|(name, _)| names_credential(name));
-    context.secrets.extend(credentials.map(|(_, value)| value.clone()).chain(form_secrets(query.as_bytes())));
+    let secret = |name: &str, value: &str| is_credential(name, value).then(|| as_secret(name, value));
+    context.secrets.extend(headers.iter().filter_map(|(name, value)| secret(name, value)));
+    context.secrets.extend(form_urlencoded::parse(query.as_bytes()).filter_map(|(name, value)| secret(&name, &value)));
     if let Some(key) = key.and_then(|name| header(headers, name)).filter(|key| !key.is_empty()) {
         context.idempotency_key.get_or_insert_with(|| key.to_owned());
     }
@@ -66,7 +118,7 @@ pub(crate) fn describe_body(context: &mut Context, headers: &[(String, String)],
     } else if let Ok(json) = serde_json::from_slice::<&RawValue>(body) {
         context.arguments.get_or_insert_with(|| json.get().to_owned());
     } else if header(headers, "content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded")) {
-        context.secrets.extend(form_secrets(body));
+        context.arguments.get_or_insert_with(|| form_fields(body));
     }
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qs
 
 import msgspec
 
@@ -40,7 +40,8 @@ def context_of(request: httpx.Request, body: bytes, *, honours_key: bool) -> Con
         context["idempotency_key"] = key
     if 0 < len(body) <= _MAX_ARGUMENTS:
         if "x-www-form-urlencoded" in request.headers.get("content-type", ""):
-            fields += parse_qsl(body.decode(errors="replace"))
+            form = parse_qs(body.decode(errors="replace"), keep_blank_values=True)
+            context["arguments"] = {name: values if len(values) > 1 else values[0] for name, values in form.items()}
         with contextlib.suppress(*_NOT_JSON):  # Each step adds what it can, and the first misfit ends them.
             context["arguments"] = msgspec.json.decode(body.decode(), type=msgspec.Raw)
             _add_rpc(context, request.headers, msgspec.json.decode(body, type=_RpcRequest))
