@@ -89,3 +89,10 @@ fn a_reader_does_not_cut_a_secret_in_two() {
     let challenge = |it: &str| format!("Bearer error_description={}", json!(it));
     assert_hidden(&policy, Origin::Host, |it| json!({"status": 401, "headers": {"www-authenticate": challenge(it)}}));
 }
+
+#[test]
+fn broken_json_does_not_cut_a_secret_in_two() {
+    for body in [r#"{"error":"bad","sent":[ @ ]}"#, r#"{"message":"bad @"}"#] {
+        assert_hidden(&Policy::default(), Origin::Host, |it| json!({"status": 400, "body": body.replace('@', it)}));
+    }
+}

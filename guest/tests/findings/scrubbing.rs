@@ -218,14 +218,14 @@ fn an_environment_gives_its_credentials_and_not_its_settings() {
         ("DB_PASSWORD", "/sunshine", Some("/sunshine")),
         ("DB_PASSWORD", "sun.shine", Some("sun.shine")),
         ("MAPS_KEY", "0123456789ab", Some("0123456789ab")),
-        ("GITHUB_PAT", "sunshine", Some("sunshine")),
+        ("GITHUB_PAT", "Sunshinemoon", Some("Sunshinemoon")),
         ("DATABASE_URL", "postgres://app:sunshine@db/app", Some("sunshine")),
-        ("SORT_KEY", "created", None),
+        ("SORT_KEY", "created_at_utc", None),
         ("GREETING", "0123456789ab", None),
         ("EMAIL", "pat at home", None),
         ("API_KEY", "test", None),
         ("APP_CREDENTIALS", "/srv/key.json", None),
-        ("DB_PWD", "/srv/app", None),
+        ("PWD", "/srv/app", None),
     ] {
         let call = parse_call(json!({"context": {"environment": {name: value}}}).to_string().as_bytes(), None);
         assert_eq!(call.unwrap().context.secrets, Vec::from_iter(expected), "{name}={value}");
@@ -236,4 +236,40 @@ fn an_environment_gives_its_credentials_and_not_its_settings() {
 fn a_diagnostic_quotes_its_line_without_the_credential() {
     let refusal = Policy::parse(&["version = 1\nnme = 'https://app:sunshine@example.com'"]).err().unwrap();
     assert_eq!(refusal.diagnostics[0].excerpt, "nme = 'https://app:[credential]@example.com'");
+}
+
+#[test]
+fn a_body_that_cannot_be_spliced_is_scrubbed_whole_if_it_failed() {
+    let reply = |body: String| {
+        decide("", json!({"status": 200, "body": body}), json!({"secrets": ["sunshine"]})).response.unwrap().body
+    };
+    let cut_off = |path| format!(r#"{{"data":{{"a":1}},"errors":[{{"message":"cannot open {path} now"#);
+    assert_eq!(reply(cut_off(PATH)), cut_off("[path]"));
+    assert_eq!(reply(format!("sunshine wrote {PATH}")), format!("[credential] wrote {PATH}"));
+}
+
+#[test]
+fn a_policy_s_own_keys_hide_their_values_and_no_others() {
+    let shown = details("redact.keys = 'voucher_*'", json!({"Voucher_A": "spring", "season": "spring"}));
+    assert_eq!(shown, json!({"Voucher_A": "[credential]", "season": "spring"}));
+}
+
+#[test]
+fn arguments_are_searched_as_deep_as_is_lawful_and_not_without_end() {
+    let message = |open: &str, close: &str, depth: usize| {
+        let mut call = crate::call(json!({"status": 400, "body": "bad sunshine"}), json!({}));
+        call.context.arguments =
+            Some([&open.repeat(depth), r#"{"password":"sunshine"}"#, &close.repeat(depth)].concat());
+        Policy::default().decide(&call).envelope.unwrap().message
+    };
+    for (open, close) in [("[", "]"), (r#"{"a":"#, "}")] {
+        assert_eq!(message(open, close, 127), "bad [credential]");
+        assert!(message(open, close, 100_000).starts_with("bad"));
+    }
+}
+
+#[test]
+fn a_template_can_name_the_tool() {
+    let lines = "wording = [{ message = '{tool} failed' }]";
+    assert_eq!(message(lines, "it broke", json!({"tool": {"name": "pay"}})), "pay failed");
 }

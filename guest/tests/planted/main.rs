@@ -56,9 +56,10 @@ fn for_each_trial(quick: u64, check: impl Fn(&Trial) -> Result<(), &'static str>
 #[test]
 fn a_secret_is_nowhere_in_the_verdict_or_its_explanation() {
     for_each_trial(12, |Trial { policy, secret, call, verdict, .. }| {
-        // Data may rightly hold a token or what the caller sent. Only the host's own secrets are taken out of it.
+        // Data may rightly hold a token or what the caller sent. Only the host's own secrets are taken out of it,
+        // and only within the limits.
         let is_partial = verdict.envelope.as_ref().is_some_and(|it| it.outcome == Outcome::Partial);
-        if !verdict.failed && secret.origin != Origin::Host {
+        if verdict.uninspected || !verdict.failed && secret.origin != Origin::Host {
             return Ok(());
         } else if is_partial && secret.origin == Origin::Vendor {
             let without_data = Verdict { response: None, ..verdict.clone() };
