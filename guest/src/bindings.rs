@@ -34,7 +34,6 @@ defaults! {
     }
 }
 
-#[expect(clippy::derivable_impls, reason = "the enum is generated")]
 impl Default for Source {
     fn default() -> Self {
         Self::Server

@@ -14,8 +14,8 @@ impl Policy {
     pub fn explain(&self, call: &Call) -> String {
         arena::with(|arena| {
             let case = Case::new(self, call, arena);
-            let assessment = case.evidence().map(|evidence| case.assess(evidence));
-            let verdict = assessment.as_ref().map_or_else(|| case.success(), |it| case.failure(it));
+            let mut assessment = case.evidence().map(|evidence| case.assess(evidence));
+            let verdict = assessment.as_mut().map_or_else(|| case.success(), |it| case.failure(it));
             let mut scrubber = Scrubber::for_failure(self, &call.context, arena);
             let mut out = Writer::default();
             out.object(|out| {

@@ -33,10 +33,10 @@ impl Policy {
             let case = Case::new(self, call, arena);
             let found = case.evidence();
             let has_failed = found.is_some();
-            let assessment = case.assess(
+            let mut assessment = case.assess(
                 found.unwrap_or_else(|| Evidence::gather(&case.reply, Site { form: Form::Garbled, json: None })),
             );
-            let own = if has_failed { case.failure(&assessment) } else { case.success() };
+            let own = if has_failed { case.failure(&mut assessment) } else { case.success() };
             if verdict == own { Some(verdict) } else { amended(&case, &assessment, own, &verdict) }
         });
         let mut verdict = guarded.ok_or_else(|| closed(call, self.name(), digest))?;

@@ -33,7 +33,7 @@ impl Policy {
         arena::with(|arena| {
             let case = Case::new(self, call, arena);
             match case.evidence() {
-                Some(evidence) => case.failure(&case.assess(evidence)),
+                Some(evidence) => case.failure(&mut case.assess(evidence)),
                 None => case.success(),
             }
         })
@@ -69,13 +69,14 @@ impl<'a> Case<'a> {
         Assessment { decision: decide::decide(&facts), evidence, class, facts }
     }
 
-    pub fn failure(&self, Assessment { evidence, class, facts, decision }: &Assessment<'a>) -> Verdict {
+    pub fn failure(&self, Assessment { evidence, class, facts, decision }: &mut Assessment<'a>) -> Verdict {
         let (policy, reply, context) = (self.policy, &self.reply, &self.reply.call.context);
         let circumstances = Circumstances::new(reply, evidence, class, facts.effect, *decision);
         let phrasing = Phrasing::choose(policy, &circumstances);
         let (show, hidden) = (phrasing.show.unwrap_or(Show::Nothing), phrasing.hidden());
 
         let mut scrubber = Scrubber::for_failure(policy, context, reply.arena);
+        scrubber.distrust_pieces(reply, evidence);
         let shown = scrubber.show(reply, evidence, show, phrasing.evidence.unwrap_or_default(), hidden);
 
         // A rate limit's reset comes with refusals that waiting will not cure, too.
@@ -138,7 +139,7 @@ impl<'a> Case<'a> {
     fn too_large(&self) -> Verdict {
         let mut evidence = Evidence::gather(&self.reply, Site { form: Form::TooLarge, json: None });
         evidence.stated.outcome = (self.classifier().effect != decide::Effect::Read).then_some(Outcome::Succeeded);
-        self.failure(&self.assess(evidence))
+        self.failure(&mut self.assess(evidence))
     }
 
     fn verdict(&self, rule: Option<&str>) -> Verdict {

@@ -146,6 +146,8 @@ impl Splitter<'_, '_, '_> {
     fn step(&mut self, byte: u8) {
         match byte {
             b' ' => self.at += 1,
+            // A terminal's colour code.
+            0x1b => self.at += 1 + self.rest().bytes().take(32).position(|it| it.is_ascii_alphabetic()).unwrap_or(0),
             b'\n' => {
                 self.push(self.at + 1, BREAK);
                 self.skip_frames();
@@ -217,7 +219,7 @@ impl Splitter<'_, '_, '_> {
         let closes = |at: &usize| self.class(self.at + width + at + closer.len_utf8()) & (LETTER | DIGIT) == 0;
         let opens = self.at == 0 || self.class(self.at - 1) & (LETTER | DIGIT | JOINER) == 0;
         match inside.match_indices(closer).map(|(at, _)| at).find(closes).filter(|_| opens) {
-            Some(length) if !(inside[..length].contains(' ') && self.introduces_message()) => {
+            Some(length) if !self.holds_message(&inside[..length]) => {
                 self.push(self.at + width + length + closer.len_utf8(), OPAQUE);
             }
             _ => self.at += width,
@@ -225,9 +227,13 @@ impl Splitter<'_, '_, '_> {
     }
 
     /// Whether a quote here holds another error's message, as in `Server error '503 Service Unavailable'`.
-    fn introduces_message(&self) -> bool {
+    fn holds_message(&self, inside: &str) -> bool {
+        if !inside.contains(' ') {
+            return false;
+        }
         let Some(before) = self.words.last().filter(|word| word.hash != BREAK) else { return self.at < 2 };
         is_one_of!(before, "error" | "stderr" | "message" | "reason" | "detail" | "details" | "desc" | "said")
+            || is_one_of!(before, "a" | "status") && inside.starts_with(['4', '5'])
             || before.text.ends_with("Error")
             || before.text.ends_with("Exception")
     }

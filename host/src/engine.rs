@@ -15,7 +15,7 @@ use crate::{Diagnostic, EngineError, Limits, LoadError, Policy, ShippedPolicy};
 pub static STOCK_COMPONENT: &[u8] = include_bytes!("../engine.wasm");
 
 /// The most files in a chain of `extend`.
-const LONGEST_CHAIN: usize = 16;
+const LONGEST_CHAIN: usize = 8;
 
 /// Loads policies. Making one compiles the stock engine, so make one and clone it.
 #[derive(Clone)]

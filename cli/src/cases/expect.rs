@@ -26,7 +26,7 @@ impl Expectation {
         let boolean = || value.as_bool().ok_or("`true` or `false`");
         let string = || value.as_str().map(String::from).ok_or("a string");
         let strings = || {
-            let list = serde_json::from_value::<Vec<String>>(value.clone()).ok();
+            let list = serde_json::from_value::<Vec<String>>(value.clone()).ok().or_else(|| Some(vec![string().ok()?]));
             list.filter(|list| !list.is_empty() && !list.iter().any(String::is_empty)).ok_or("a list of phrases")
         };
         match key {

@@ -35,6 +35,11 @@ fn the_examples_of_the_command_print_what_is_shown() {
 }
 
 #[test]
+fn the_example_of_the_readme_prints_what_is_shown() {
+    follow("README.md");
+}
+
+#[test]
 fn the_examples_of_wrap_print_what_is_shown() {
     follow("docs/wrap.md");
 }

@@ -1,13 +1,15 @@
-//! Backslash, percent and HTML escapes, decoded a layer at a time with a map back to the text as it came.
+//! Backslash, percent, HTML and terminal escapes, decoded a layer at a time with a map back to the text as it came.
 
 use std::ops::Range;
 
 use crate::Span;
-use crate::text::class::{DIGIT, HEX, LETTER};
+use crate::text::class::{Class, DIGIT, HEX, LETTER};
 use crate::text::{Cursor, Lexicon};
 
 /// How many encodings deep a text is read.
 pub const DEEPEST: usize = 6;
+
+const OPENER: &Class = &Class::of("\\%&\x1b");
 
 /// A text with one layer of escapes decoded.
 pub struct Decoded {
@@ -26,7 +28,7 @@ impl Decoded {
     pub fn new(outer: &[u8]) -> Option<Decoded> {
         let mut decoded = Decoded { text: Vec::new(), escapes: Vec::new() };
         let mut copied = 0;
-        for at in memchr::memchr3_iter(b'\\', b'%', b'&', outer) {
+        for at in (0..outer.len()).filter(|&at| OPENER.has(outer[at])) {
             let Some((meaning, end)) = Cursor::new(outer, at).only_if(at >= copied).and_then(escape) else { continue };
             decoded.text.reserve(outer.len() - copied);
             decoded.text.extend_from_slice(&outer[copied..at]);
@@ -93,6 +95,13 @@ pub fn escape(start: Cursor<'_>) -> Option<(Meaning, Cursor<'_>)> {
     match (start.peek(), next.peek()) {
         (b'%', _) => byte(next),
         (b'&', _) => entity(next),
+        // A colour code ends in a letter, which would otherwise be glued to the word that it colours.
+        (0x1b, b'[') => {
+            Some((Meaning::Byte(b' '), next.step(1).skip_up_to(32, const { &DIGIT.plus(";?") }).one(LETTER)?))
+        }
+        (b'\\', b'0' | b'e') => {
+            Some((Meaning::Byte(0x1b), next.any_of(&["033", "e"]).filter(|end| end.peek() == b'[')?))
+        }
         (b'\\', b'x') => byte(next.step(1)),
         (b'\\', b'u') => utf16(start),
         (b'\\', b'n') => Some((Meaning::Byte(b'\n'), next.step(1))),

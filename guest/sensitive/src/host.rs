@@ -19,7 +19,8 @@ static PUBLIC_ZONES: Words<128> = words!(
 );
 /// How packages, modules and settings files begin.
 static NOT_HOSTS: Words = words!(
-    "com org java javax jdk sun io android kotlin env threading settings config self this user item options params"
+    "com org java javax jdk sun io android kotlin env threading settings config self this user item options params
+     spec metadata"
 );
 
 /// Domains under which a cloud names its customers' databases, caches and machines.

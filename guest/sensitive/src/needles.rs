@@ -14,13 +14,31 @@ pub enum Needles {
     /// An automaton would be no quicker to search with, and would take a hundred times the needles' memory.
     Many {
         sorted: Vec<Vec<u8>>,
-        /// Whether any needle starts with four bytes of this [`bucket`].
-        starts: Vec<bool>,
+        starts: Starts,
     },
 }
 
-fn bucket(start: &[u8; 4]) -> usize {
-    (u32::from_le_bytes(*start).wrapping_mul(0x9E37_79B1) >> 14) as usize
+/// Tells, by a hash of a few bytes, most of the places at which no needle starts.
+pub struct Starts {
+    width: usize,
+    is_taken: Vec<bool>,
+}
+
+impl Starts {
+    fn of(needles: &[Vec<u8>]) -> Self {
+        let width = needles.iter().map(Vec::len).fold(8, usize::min);
+        let mut starts = Self { width, is_taken: vec![false; (16 * needles.len()).next_power_of_two()] };
+        for needle in needles {
+            let bucket = starts.bucket(needle);
+            starts.is_taken[bucket] = true;
+        }
+        starts
+    }
+
+    fn bucket(&self, text: &[u8]) -> usize {
+        let start = text.iter().take(self.width).fold(0, |start, byte| start << 8 | u64::from(*byte));
+        (start.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & (self.is_taken.len() - 1)
+    }
 }
 
 impl Needles {
@@ -28,9 +46,7 @@ impl Needles {
         if needles.len() <= FEW {
             return Self::Few(needles.iter().map(|needle| Finder::new(needle).into_owned()).collect());
         }
-        let mut starts = vec![false; 1 << 18];
-        needles.iter().filter_map(|needle| needle.first_chunk()).for_each(|start| starts[bucket(start)] = true);
-        Self::Many { sorted: BinaryHeap::from(needles).into_sorted_vec(), starts }
+        Self::Many { starts: Starts::of(&needles), sorted: BinaryHeap::from(needles).into_sorted_vec() }
     }
 
     pub fn for_each(&self, text: &[u8], found: &mut dyn FnMut(Range<usize>)) {
@@ -42,8 +58,8 @@ impl Needles {
             }
             Self::Many { sorted, starts } => {
                 let mut at = 0;
-                while let Some(start) = text[at..].first_chunk() {
-                    let length = starts[bucket(start)].then(|| longest_prefix(sorted, &text[at..])).flatten();
+                while let Some(rest) = text.get(at..).filter(|rest| rest.len() >= starts.width) {
+                    let length = starts.is_taken[starts.bucket(rest)].then(|| longest_prefix(sorted, rest)).flatten();
                     length.into_iter().for_each(|length| found(at..at + length));
                     at += length.unwrap_or(1);
                 }

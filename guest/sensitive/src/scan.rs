@@ -95,7 +95,7 @@ impl Scan<'_> {
     }
 
     fn run(&mut self, text: &[u8]) {
-        const SIGNS: &Class = &Class::of("\n#/@+($:=[\\%&：");
+        const SIGNS: &Class = &Class::of("\n#/@+($:=[\\%&\x1b：");
         let mut next = Cursor::new(text, 0);
         trace::line(self, next);
         while let [first, rest @ ..] = next.rest() {
@@ -179,7 +179,7 @@ impl Scan<'_> {
             b':' => path::drive(self, here).or_else(|| named::in_another_script(self, here)),
             b'=' | 0xef => named::in_another_script(self, here),
             b'[' => return here.marker().unwrap_or(here.step(1)),
-            b'\\' | b'%' | b'&' => {
+            b'\\' | b'%' | b'&' | 0x1b => {
                 self.has_escapes = true;
                 path::windows(self, here)
             }

@@ -41,9 +41,7 @@ pub fn effect_of(context: &Context, declared: Option<Effect>) -> Effect {
     let hints = context.tool.as_ref().map(|tool| (tool.read_only_hint, tool.idempotent_hint, tool.destructive_hint));
     match (declared, hints.unwrap_or_default()) {
         (Some(effect), _) => effect,
-        _ if rpc_method.ends_with("/list") || matches!(rpc_method, "resources/read" | "prompts/get" | "ping") => {
-            Effect::Read
-        }
+        _ if is_mcp_read(rpc_method) => Effect::Read,
         (_, (Some(true), _, _)) => Effect::Read,
         (_, (_, Some(true), _)) => Effect::Idempotent,
         (_, (Some(false), _, _) | (_, Some(false), _) | (_, _, Some(true))) => Effect::Write,
@@ -51,6 +49,13 @@ pub fn effect_of(context: &Context, declared: Option<Effect>) -> Effect {
         _ if is_method(&["PUT", "DELETE"]) => Effect::Idempotent,
         _ => Effect::Write,
     }
+}
+
+/// Only MCP's own methods: to another JSON-RPC service, `market/list` may put something up for sale.
+fn is_mcp_read(method: &str) -> bool {
+    let listed = method.strip_suffix("/list");
+    matches!(listed, Some("tools" | "resources" | "resources/templates" | "prompts" | "roots" | "tasks"))
+        || matches!(method, "resources/read" | "prompts/get" | "ping")
 }
 
 pub fn gather(

@@ -44,6 +44,9 @@ fn signal(place: usize, &Member { key, value, .. }: &Member) -> Option<Signal> {
     let is_word =
         |words: &[&str]| value.as_str().is_some_and(|it| words.iter().any(|word| it.eq_ignore_ascii_case(word)));
     let is_measure = || value.raw().starts_with(|first| matches!(first, '-' | '0'..='9'));
+    if key == "result" && is_word(&["error"]) {
+        return Some(Signal::Denial);
+    }
     let fails = match role(key)? {
         Role::Noise if matches!(key, "ok" | "success" | "Success") => {
             return (value.raw() == "false").then_some(Signal::Denial);
@@ -56,6 +59,9 @@ fn signal(place: usize, &Member { key, value, .. }: &Member) -> Option<Signal> {
         Role::Errors => {
             let reports = key.starts_with(['e', 'E']) && value.is_something() && !is_measure() && value.raw() != "true";
             return reports.then_some(Signal::Mention);
+        }
+        Role::Code(_) if matches!(value.raw().parse(), Ok(400..=599_u16)) && key == "code" => {
+            return Some(Signal::Mention);
         }
         Role::Code(_) | Role::Message(_) => {
             key.starts_with(['e', 'E']) && value.is_something() && !is_word(&["ok", "none", "success"])

@@ -300,6 +300,17 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    /// Forgets every text that was cut from the body, for the text that they were cut from.
+    pub fn keep_only(&mut self, text: &'a str) {
+        self.codes.clear();
+        self.messages.clear();
+        self.details.clear();
+        self.fields.clear();
+        self.next_steps.clear();
+        (self.rpc_data, self.request_id) = (None, self.request_id.filter(|(_, id)| !text.contains(id)));
+        self.note_message(text, 0, None);
+    }
+
     pub fn message(&self) -> Option<&'a str> {
         self.messages.first().map(|message| message.text)
     }

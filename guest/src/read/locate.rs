@@ -97,7 +97,10 @@ fn in_plain_body(reply: &Reply, unflagged: bool) -> Option<Form> {
             Some(Form::Body)
         } else {
             let is_answer = reply.call.context.rpc.as_ref().is_some_and(|rpc| rpc.id.is_some());
-            (is_answer && reply.should_be_rpc() && failure.status == Some(200)).then_some(Form::Garbled)
+            // The oldest transport does answer with 202, and sends the reply on a stream. It has no session header.
+            let is_streamable = reply.mcp.is_some_and(|mcp| mcp.has_session || mcp.is_stateless());
+            let is_due = failure.status == Some(200) || failure.status == Some(202) && is_streamable;
+            (is_answer && reply.should_be_rpc() && is_due).then_some(Form::Garbled)
         };
     };
     let refused_by_host = failure.source == Source::Gateway && failure.status.is_none();

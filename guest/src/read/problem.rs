@@ -109,6 +109,7 @@ impl<'a> Reader<'a, '_> {
             Role::Status | Role::Type | Role::Name if of_resource => return false,
             Role::Code(_) | Role::Status if let Some(status) = status => self.found.note_quoted_status(status),
             Role::Status | Role::Type if is_bare_flag(text) => {}
+            Role::Status if !is_sentence && text.contains('_') => return self.code(text, 3, member),
             Role::Status | Role::Name if is_shouted(text) => return self.code(text, 3, member),
             Role::Name if text.ends_with("Error") || text.ends_with("Exception") => {
                 return self.code(text.rsplit(['.', '\\']).next().unwrap_or(text), 6, member);
@@ -119,7 +120,12 @@ impl<'a> Reader<'a, '_> {
             Role::Code(rank) => return self.code(text, rank, member),
             Role::Error | Role::Errors | Role::Reason if !is_sentence => return self.code(text, 2, member),
             Role::Error | Role::Errors | Role::Reason | Role::Details => self.text(text, 3, Some(member)),
-            Role::Message(rank) => self.text(text, rank, Some(member)),
+            Role::Message(rank) => {
+                // Some APIs put their code where the message belongs.
+                let code = text.split(" : ").next().filter(|code| is_shouted(code) && code.contains('_'));
+                code.into_iter().for_each(|code| self.found.note_code(Candidate::part(code, text, 5)));
+                self.text(text, rank, Some(member));
+            }
             Role::Cause => self.text(text, 6, Some(member)),
             Role::Outcome => return self.outcome(text),
             Role::Retryable => self.found.note_retryable(text != "false"),

@@ -75,7 +75,9 @@ fn read_words<'a>(text: &'a str, message: &'a str, may_quote: bool, found: &mut 
     words::split(text, &mut found.words);
     for place in (start..found.words.len()).filter(|_| may_quote) {
         let word = found.words[place];
-        if word.is_plain && !found.words.get(place + 1).is_some_and(|after| is_one_of!(after, "desc")) {
+        // gRPC's Go client writes `code = Unavailable desc = …`.
+        let is_described = found.words.get(place + 1).is_some_and(|after| is_one_of!(after, "desc"));
+        if word.is_plain && !is_described {
             continue;
         }
         let near = |place: usize| found.words.get(place).copied().filter(|_| place >= start).unwrap_or(Word::BREAK);

@@ -28,6 +28,13 @@ pub struct Mcp<'a> {
     pub has_session: bool,
 }
 
+impl Mcp<'_> {
+    /// Whether it speaks 2026-07-28 or later. Revisions are dates, so they sort as text.
+    pub fn is_stateless(self) -> bool {
+        self.version >= Some("2026-07-28")
+    }
+}
+
 pub struct Reply<'a> {
     pub call: &'a Call,
     pub arena: &'a Bump,
@@ -54,7 +61,8 @@ impl<'a> Reply<'a> {
 
         let mut document = Document::parse_container(text, arena).filter(|it| !it.has_trailing_text());
         let is_stream = document.is_none() && (headers.is_event_stream() || stream::looks_like_stream(text));
-        let event = is_stream.then(|| deciding_event(text, arena)).flatten().map(|(event, data)| {
+        let id = call.context.rpc.as_ref().and_then(|rpc| rpc.id.as_deref());
+        let event = is_stream.then(|| deciding_event(text, id, arena)).flatten().map(|(event, data)| {
             document = data;
             event
         });
@@ -146,20 +154,19 @@ fn decode<'a>(bytes: &'a [u8], arena: &'a Bump) -> &'a str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-/// The first event that reports a failure or answers a request.
-fn deciding_event<'a>(text: &'a str, arena: &'a Bump) -> Option<(Event<'a>, Option<Document<'a>>)> {
+/// The event that answers the request `id`, or else the first that answers any or reports a failure.
+fn deciding_event<'a>(text: &'a str, id: Option<&str>, arena: &'a Bump) -> Option<(Event<'a>, Option<Document<'a>>)> {
     // Each event is tried in scratch memory, or a long stream would fill the arena.
-    let mut scratch = Bump::new();
-    let mut events = stream::events(text, arena).filter(|event| !event.data.is_empty() || event.name.is_some());
-    let event = events.find(|event| {
+    let (mut scratch, mut first) = (Bump::new(), None);
+    let answer = stream::events(text, arena).find(|event| {
         scratch.reset();
         let data = Document::parse_container(event.data, &scratch).map(|it| it.root);
-        match data.map(first_message).filter(|data| data.get("jsonrpc").is_some()) {
-            Some(message) => message.get("method").is_none(),
-            None => is_failing_event(event.name, data),
-        }
-    })?;
-    Some((event, Document::parse_container(event.data, arena)))
+        let message = data.map(first_message).filter(|data| data.get("jsonrpc").is_some());
+        let decides = message.map_or_else(|| is_failing_event(event.name, data), |it| it.get("method").is_none());
+        first = first.or(decides.then_some(*event));
+        decides && id.zip(message.and_then(|it| it.get("id"))).is_none_or(|(id, theirs)| id == theirs.raw())
+    });
+    answer.or(first).map(|event| (event, Document::parse_container(event.data, arena)))
 }
 
 /// A batch, or an error that an old API wraps in a list, is recognized by its first item.

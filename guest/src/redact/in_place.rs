@@ -1,5 +1,7 @@
 //! Scrubs a body without changing its shape: only the strings that hold something are spliced.
 
+use std::borrow::Cow;
+
 use errwarden_sensitive::Kinds;
 
 use super::keys::{Keys, Label};
@@ -9,6 +11,8 @@ use crate::read::folded;
 
 /// JSON inside strings is followed this many levels deep. Below that it is scrubbed as text.
 const MAX_STRING_NESTING: u32 = 3;
+/// A sensitive list or object keeps its shape up to this size. A marker for each of its values could swell it sixfold.
+const LARGEST_KEPT_SHAPE: usize = 4096;
 
 /// Which parts of a document are scrubbed. Known secrets go from all of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,30 +40,33 @@ struct Splicer<'s, 'a> {
 impl<'a> Scrubber<'a> {
     /// Scrubs JSON by its keys and values, and anything else as text.
     pub fn document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds) -> Clean<'a> {
-        self.nested_document(at, text, reach, hidden, 0)
+        match self.nested_document(at, text, reach, hidden, 0) {
+            Cow::Borrowed(clean) => Clean(clean),
+            Cow::Owned(clean) => Clean(self.arena.alloc_str(&clean)),
+        }
     }
 
-    /// The same for a text that is then cut. A long one is only searched as far as it can be shown.
+    /// The same for a text that is then cut. A long one is only searched, as text, as far as it can be shown.
     pub fn bounded_document(&mut self, at: Place, text: &'a str, hidden: Kinds, most: usize) -> Clean<'a> {
-        match text.starts_with(['{', '[']) {
+        match text.starts_with(['{', '[']) && text.len() <= most.saturating_mul(16) {
             true => self.document(at, text, Reach::All, hidden).cut(most, self.arena),
             false => self.bounded(at, text, hidden, most),
         }
     }
 
-    fn nested_document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds, nesting: u32) -> Clean<'a> {
+    fn nested_document(&mut self, at: Place, text: &'a str, reach: Reach, hidden: Kinds, nesting: u32) -> Cow<'a, str> {
         let document =
             Document::scan_container(text, self.arena).filter(|it| it.is_whole() && nesting <= MAX_STRING_NESTING);
         // Splicing copies what lies between the values unread, which is safe only in well-formed JSON.
         let Some(document) = document.filter(|_| json::is_valid(text)) else {
             let is_data = reach != Reach::All && (nesting > 0 || reach != Reach::Errors);
-            return self.text(at, text, if is_data { Kinds::NONE } else { hidden });
+            return self.text(at, text, if is_data { Kinds::NONE } else { hidden }).0.into();
         };
         let mut splicer = Splicer { scrubber: self, source: text, hidden, nesting, out: String::new(), done: 0 };
         splicer.value(document.root, at, reach, None);
         match splicer {
-            Splicer { done: 0, .. } => Clean(text),
-            Splicer { out, done, .. } => Clean(self.arena.alloc_str(&(out + &text[done..]))),
+            Splicer { done: 0, .. } => text.into(),
+            Splicer { out, done, .. } => (out + &text[done..]).into(),
         }
     }
 }
@@ -67,7 +74,10 @@ impl<'a> Scrubber<'a> {
 impl<'a> Splicer<'_, 'a> {
     /// `label` is set beneath a key that makes every value sensitive.
     fn value(&mut self, value: Json<'a>, at: Place, reach: Reach, label: Option<Label>) {
-        if value.is_object() {
+        if let Some((kind, rule)) = label.filter(|_| value.raw().len() > LARGEST_KEPT_SHAPE) {
+            self.scrubber.record(at, kind, rule);
+            self.splice(value.raw(), "", marker(kind));
+        } else if value.is_object() {
             self.object(value, at, reach, label);
         } else if value.is_array() {
             value.items().enumerate().for_each(|(place, item)| self.value(item, Place::Item(&at, place), reach, label));
@@ -75,14 +85,14 @@ impl<'a> Splicer<'_, 'a> {
             let clean = match label {
                 Some((kind, rule)) => {
                     self.scrubber.record(at, kind, rule);
-                    marker(kind)
+                    marker(kind).into()
                 }
                 None => {
                     let reach = if matches!(reach, Reach::All | Reach::Listed) { reach } else { Reach::Nothing };
-                    self.scrubber.nested_document(at, text, reach, self.hidden, self.nesting + 1).0
+                    self.scrubber.nested_document(at, text, reach, self.hidden, self.nesting + 1)
                 }
             };
-            self.splice(value.raw(), text, clean);
+            self.splice(value.raw(), text, &clean);
         }
     }
 

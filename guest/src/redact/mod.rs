@@ -23,6 +23,8 @@ pub const CREDENTIALS: Kinds = Kinds::NONE.with(Kind::Credential);
 /// What even the operator's log does not get.
 pub const PRIVATE: Kinds = CREDENTIALS.with(Kind::Personal);
 
+/// Marks a secret as the caller's own line of cookies.
+const COOKIES: &str = "Cookie: ";
 const MOST_REDACTIONS: usize = 64;
 /// How far past a cut secrets and a policy's patterns are looked for, so that a match across it is seen whole.
 const LOOKAHEAD: usize = 8 * 1024;
@@ -86,21 +88,32 @@ impl<'a> Scrubber<'a> {
     /// Knows the host's secrets, and the passwords among the arguments.
     pub fn for_failure(policy: &'a Policy, context: &'a Context, arena: &'a Bump) -> Self {
         let sent = context.arguments.as_deref().map(|arguments| secrets::in_arguments(arguments, policy, arena));
-        Self::new(policy, context, &sent.unwrap_or_default(), arena)
+        let known = context.secrets.iter().map(|secret| secret.strip_prefix(COOKIES).unwrap_or(secret));
+        Self::new(policy, context, &mut known.chain(sent.unwrap_or_default()), arena)
     }
 
-    /// Knows the host's secrets. A success may rightly return what the caller sent.
+    /// Knows the host's secrets. A success may rightly return the caller's own arguments and cookies.
     pub fn for_success(policy: &'a Policy, context: &'a Context, arena: &'a Bump) -> Self {
-        Self::new(policy, context, &[], arena)
+        Self::new(
+            policy,
+            context,
+            &mut context.secrets.iter().map(String::as_str).filter(|it| !it.starts_with(COOKIES)),
+            arena,
+        )
     }
 
-    fn new(policy: &'a Policy, context: &'a Context, sent: &[&str], arena: &'a Bump) -> Self {
-        let secrets = context.secrets.iter().map(String::as_str).chain(sent.iter().copied());
+    fn new(
+        policy: &'a Policy,
+        context: &'a Context,
+        secrets: &mut dyn Iterator<Item = &'a str>,
+        arena: &'a Bump,
+    ) -> Self {
+        let mut longest = 0;
         Self {
             policy,
             arena,
-            lookahead: secrets.clone().map(str::len).max().unwrap_or(0).saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
-            secrets: Secrets::new(secrets),
+            secrets: Secrets::new(secrets.inspect(|secret| longest = secret.len().max(longest))),
+            lookahead: longest.saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
             arguments: context.arguments.as_deref(),
             sent: OnceCell::new(),
             echo_budget: ECHO_BUDGET,

@@ -56,24 +56,35 @@ fn credentials_in(text: &str) -> impl Iterator<Item = &str> {
     spans.into_iter().filter_map(|span| text.get(span.range))
 }
 
-const PLACEHOLDERS: &str =
-    "true false none null test text demo dummy example default content password secret token user admin postgres";
+/// Hiding one of these, or a path, would protect nothing and mangle results.
+const PLACEHOLDERS: &str = "true false none null test text demo dummy example default content result password secret \
+                            token user admin root guest postgres mysql redis mongo";
 
 /// The credentials in a process's environment: whole values by their names, and parts such as a URL's password.
 pub fn environment_secrets(variables: Json) -> Vec<String> {
     let mut secrets = Vec::new();
     for (name, value) in variables.entries().filter_map(|member| Some((member.key, member.value.as_str()?))) {
-        let is_named = key_kind(name).is_some_and(|(kind, _)| kind == Kind::Credential)
-            || name.ends_with("_KEY") && value.len() >= 12
-            || name.ends_with("_PAT");
-        // Hiding a word such as `true` or `test`, or the path of a key file, would only mangle results.
-        let is_word = PLACEHOLDERS.split(' ').any(|word| value.eq_ignore_ascii_case(word));
-        let is_setting = is_word || value.starts_with(['/', '~']) && (value.contains('.') || name.ends_with("PWD"));
-        if is_named && !is_setting {
-            secrets.push(value.to_owned());
+        if names_a_credential(name, value) && !is_path(name, value) {
+            secrets.push(value);
         } else {
-            secrets.extend(credentials_in(value).map(str::to_owned));
+            secrets.extend(credentials_in(value).filter(|part| !is_path(name, part)));
         }
     }
-    secrets
+    let is_placeholder = |value: &str| PLACEHOLDERS.split(' ').any(|word| value.eq_ignore_ascii_case(word));
+    secrets.into_iter().filter(|value| !is_placeholder(value)).map(str::to_owned).collect()
+}
+
+fn names_a_credential(name: &str, value: &str) -> bool {
+    // `STRIPE_KEY` and `SORT_KEY` differ only in their values.
+    let looks_random =
+        value.len() >= 12 && value.contains(|letter: char| letter.is_ascii_digit() || letter.is_ascii_uppercase());
+    key_kind(name).is_some_and(|(kind, _)| kind == Kind::Credential)
+        || name.ends_with("_PAT")
+        || name.ends_with("_KEY") && looks_random
+}
+
+/// Base64 may start with a slash too, but it has no dot.
+fn is_path(name: &str, value: &str) -> bool {
+    let is_rooted = value.starts_with(['/', '~']) || value.starts_with("./") || value.get(1..3) == Some(":\\");
+    is_rooted && (value.contains('.') || matches!(name, "PWD" | "OLDPWD"))
 }

@@ -4,6 +4,7 @@ use errwarden_sensitive::Kinds;
 
 use super::details::Details;
 use super::{CREDENTIALS, Clean, PRIVATE, Place, Scrubber};
+use crate::json::{self, Json};
 use crate::policy::file::Show;
 use crate::read::{Candidate, Evidence, Reply};
 use crate::types::Source;
@@ -25,11 +26,24 @@ pub struct Shown<'a> {
     /// The caller's JSON-RPC id, as JSON.
     pub rpc_id: Option<Clean<'a>>,
     pub tool: Option<Clean<'a>>,
-    pub gateway_request_id: Option<Clean<'a>>,
     pub challenge: Option<Clean<'a>>,
 }
 
 impl<'a> Scrubber<'a> {
+    /// A secret with a quote or a bracket in it breaks a body that does not escape it, and is then read as two harmless
+    /// halves. So of a broken body that holds one, only its whole text is shown.
+    pub fn distrust_pieces(&self, reply: &Reply<'a>, evidence: &mut Evidence<'a>) {
+        let whole = reply.event.map_or(reply.text, |event| event.data);
+        let is_torn = |text: &&str| {
+            text.trim_ascii_start().starts_with(['{', '[', '<']) && self.holds_secret(text) && !json::is_valid(text)
+        };
+        if !self.secrets.is_empty()
+            && let Some(text) = [whole].into_iter().chain(evidence.payload.map(Json::raw)).find(is_torn)
+        {
+            evidence.keep_only(text);
+        }
+    }
+
     /// `named` are the details that count as evidence.
     pub fn show(
         &mut self,
@@ -41,15 +55,13 @@ impl<'a> Scrubber<'a> {
     ) -> Shown<'a> {
         let most = self.policy.settings().message_bytes;
         let (theirs, ours) = (evidence.request_id(), reply.call.context.request_id.as_deref());
-        let mut id = |id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200);
-        let ours = ours.map(&mut id);
-        let request_id = theirs.filter(|_| show != Show::Nothing || ours.is_none()).map(id).or(ours);
+        let request_id = if show == Show::Nothing { ours.or(theirs) } else { theirs.or(ours) };
+        let request_id = request_id.map(|id| self.bounded(Place::Root("request_id"), id, PRIVATE, 200));
         let challenge = reply.headers.get("www-authenticate").filter(|_| reply.call.failure.source != Source::Target);
         let mut shown = Shown {
             request_id,
             rpc_id: reply.mcp.and_then(|mcp| mcp.id).map(|id| self.rpc_id(id)),
             tool: reply.tool_name().map(|name| self.bounded(Place::Root("tool"), name, CREDENTIALS, 200)),
-            gateway_request_id: ours,
             challenge: challenge.map(|it| self.text(Place::Root("headers/www-authenticate"), it, CREDENTIALS)),
             ..Shown::default()
         };

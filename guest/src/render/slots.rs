@@ -197,7 +197,6 @@ impl<'a> Slots<'a> {
             Variable::Retryable => Value::Json(if envelope.retryable { "true" } else { "false" }),
             Variable::Source => Value::Text(envelope.source.name()),
             Variable::RequestId => Value::Text(envelope.request_id.as_deref()?),
-            Variable::GatewayRequestId => Value::Text(self.shown.gateway_request_id?.as_str()),
             Variable::Challenge => Value::Text(self.shown.challenge?.as_str()),
             Variable::UpstreamCode => Value::Text(envelope.upstream_code.as_deref()?),
             Variable::RetryAfterMs => number(envelope.retry_after_ms?),

@@ -35,7 +35,9 @@ impl<'c, 'a> Circumstances<'c, 'a> {
     ) -> Self {
         let (told, tool) = (reply.call.failure.source, reply.call.context.tool.as_ref());
         let source = evidence.stated.source.filter(|_| told == Source::Server).unwrap_or(told);
-        let rpc_code = evidence.rpc_code.filter(|_| told != Source::Target);
+        // The newest revision forbids the old code for a missing resource.
+        let is_retired = |code: i64| code == -32002 && reply.mcp.is_some_and(|mcp| mcp.is_stateless());
+        let rpc_code = evidence.rpc_code.filter(|code| told != Source::Target && !is_retired(*code));
         let traits = Traits::of(&Actual {
             code: class.code,
             outcome: decision.outcome,

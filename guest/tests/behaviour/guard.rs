@@ -4,8 +4,10 @@ use serde_json::json;
 
 use crate::call;
 
+type Change = fn(&mut Verdict);
+
 /// Guards the default policy's verdict on an uncertain call, after `change`.
-fn guarded(method: &str, change: fn(&mut Verdict)) -> Result<Verdict, Box<Verdict>> {
+fn guarded(method: &str, change: Change) -> Result<Verdict, Box<Verdict>> {
     let failure = json!({ "status": 503, "headers": { "retry-after": "5" }, "body": "echo made-up-value" });
     let call = call(
         &json!({ "failure": failure, "context": { "method": method, "attempt": 1, "secrets": ["made-up-value"] } }),
@@ -22,7 +24,7 @@ fn advise(verdict: &mut Verdict, action: Action) {
 
 #[test]
 fn a_verdict_that_breaks_a_rule_is_closed() {
-    let breaches: [(&str, fn(&mut Verdict)); 7] = [
+    let breaches: [(&str, Change); 7] = [
         ("POST", |it| advise(it, Action::Retry)),
         ("POST", |it| advise(it, Action::RetrySameKey)),
         ("POST", |it| it.retry.as_mut().unwrap().automatic = true),

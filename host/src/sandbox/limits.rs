@@ -4,8 +4,8 @@ const MIB: usize = 1 << 20;
 
 /// What one call may cost. A policy that goes past a limit is stopped, and the call gets the closed verdict.
 ///
-/// Each limit is for a small call. A call gets as much again for each MiB of its own size, so that tight limits do not
-/// refuse a large body.
+/// Each limit is for a small call. A call gets as much again for each MiB of its own size, and four times the time,
+/// so that tight limits do not refuse a large body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// Processor time, 500 ms by default, checked every 10 ms. Time spent waiting for a processor does not count,
@@ -35,7 +35,8 @@ impl Limits {
         }
         let factor = 1.0 + bytes as f64 / MIB as f64;
         Self {
-            time: Duration::try_from_secs_f64(self.time.as_secs_f64() * factor).unwrap_or(Duration::MAX),
+            // The most awkward text takes half a second for each MiB, and longer on a slow machine.
+            time: Duration::try_from_secs_f64(self.time.as_secs_f64() * (4.0 * factor - 3.0)).unwrap_or(Duration::MAX),
             memory: (self.memory as f64 * factor) as usize,
             verdict_size: (self.verdict_size as f64 * factor) as usize,
         }
