@@ -54,7 +54,8 @@ const HEADERS: &str = "x-request-id x-correlation-id www-authenticate retry-afte
 const CUTS: [usize; 11] = [64, 128, 200, 240, 400, 960, 1024, 2048, 4096, 8192, 16_384];
 
 /// Tells the engine about the secret, as far as its origin does, and plants it.
-pub fn plant(call: &mut Value, secret: &Secret, spot: Spot, rng: &mut Rng) {
+/// The result is where: `Anywhere` in a body that has no such `spot`.
+pub fn plant(call: &mut Value, secret: &Secret, spot: Spot, rng: &mut Rng) -> Spot {
     let context = &mut call["context"];
     match secret.origin {
         Origin::Host => context["secrets"] = json!([secret.value]),
@@ -82,15 +83,24 @@ pub fn plant(call: &mut Value, secret: &Secret, spot: Spot, rng: &mut Rng) {
             1 => call["context"]["tool"]["name"] = json!(text),
             _ => call["context"]["upstream"] = json!(text),
         },
-        _ => failure["body"] = in_body(failure["body"].as_str().unwrap(), text, spot, rng).into(),
+        _ => {
+            let body = failure["body"].as_str().unwrap();
+            let Some(planted) = in_body(body, text, spot, rng) else {
+                let (before, after) = body.split_at(body.floor_char_boundary(rng.usize(..=body.len())));
+                failure["body"] = format!("{before} {} {after}", escaped(text)).into();
+                return Spot::Anywhere;
+            };
+            failure["body"] = planted.into();
+        }
     }
+    spot
 }
 
-fn in_body(body: &str, text: &str, spot: Spot, rng: &mut Rng) -> String {
+fn in_body(body: &str, text: &str, spot: Spot, rng: &mut Rng) -> Option<String> {
     let splice = |range: Range<usize>, new: &str| [&body[..range.start], new, &body[range.end..]].concat();
     let string = rng.choice(strings(body));
     let object = rng.choice(body.match_indices("{\"").map(|(at, _)| at + 1).collect::<Vec<_>>());
-    match (spot, string, object) {
+    Some(match (spot, string, object) {
         (Spot::WholeString, Some(string), _) => splice(string, &escaped(text)),
         (Spot::InsideString, Some(string), _) => {
             let gaps = body[string.clone()].match_indices(' ').map(|(at, _)| string.start + at);
@@ -111,11 +121,8 @@ fn in_body(body: &str, text: &str, spot: Spot, rng: &mut Rng) -> String {
             let lead = ["event: error\nid: @\n", "event: @\n", "data: @\n\nevent: error\n", "event: error\n: @\n"];
             format!("{}data: {}\n\n", rng.choice(lead).unwrap().replace('@', text), body.replace('\n', "\ndata: "))
         }
-        _ => {
-            let at = body.floor_char_boundary(rng.usize(..=body.len()));
-            splice(at..at, &format!(" {} ", escaped(text)))
-        }
-    }
+        _ => return None,
+    })
 }
 
 /// Where the insides of a text's quoted strings are.
