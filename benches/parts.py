@@ -97,14 +97,14 @@ def diff(bench: Bench) -> Iterator[Row]:
 
 def envoy(bench: Bench) -> Iterator[Row]:
     seconds = f"--seconds={max(1, round(bench.seconds / 2))}"
-    report = output_of("env", "-u", "RUSTC_BOOTSTRAP", "bindings/envoy/bench", seconds)
+    report = output_of("bindings/envoy/bench", seconds)
     for reply, *rates in re.findall(r"^\| (.+?) \| ([\d,]+) \| ([\d,]+) \|", report, re.MULTILINE):
         empty, ours = (float(rate.replace(",", "")) for rate in rates)
         yield Throughput(f"Envoy: requests a second, {reply}", ours, "empty filter", empty, Target(0.90, 0.97))
 
 
 def tenants(_: Bench) -> Iterator[Row]:
-    report = output_of("cargo", "bench", "--quiet", "--locked", "--package=errwarden", "--bench=tenants")
+    report = output_of("cargo", "bench", "--quiet", "--locked", "--workspace", "--all-features", "--bench=tenants")
     for work, value, unit in re.findall(r"^(.+?) +(\S+) (\S+)$", report, re.MULTILINE):
         yield Figure(f"Tenants: {work}", f"{float(value):.4g} {unit}")
 

@@ -3,7 +3,6 @@
 // Native builds of the workspace have nothing to export.
 #![cfg(target_family = "wasm")]
 
-mod allocator;
 mod baked;
 mod json;
 mod loaded;
@@ -22,3 +21,7 @@ mod bindings {
 }
 
 struct Stock;
+
+/// A call makes a few dozen small allocations, and this allocator is quicker at them than the standard one.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -63,7 +63,7 @@ pub fn find(text: &str, horizon: usize, wanted: Kinds, spans: &mut Vec<Span>) {
         return;
     }
     let first = spans.len();
-    let mut window = horizon.saturating_add(2 * LOOKAHEAD);
+    let mut window = horizon.saturating_add(LOOKAHEAD + LOOKAHEAD / 2);
     loop {
         scan::layers(&text.as_bytes()[..window.min(text.len())], 0, spans);
         let unwanted = |span: &mut Span| span.range.start >= horizon || !wanted.contains(span.kind);

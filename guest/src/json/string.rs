@@ -1,5 +1,7 @@
 //! Turns a JSON string into its text.
 
+use std::num::NonZero;
+
 use bumpalo::Bump;
 
 use super::scan::{contains, lane, positions};
@@ -14,41 +16,49 @@ pub fn unquote<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
 
 fn unescape<'a>(from: &[u8], arena: &'a Bump) -> &'a str {
     // Whole lanes are copied and then partly overwritten, hence the spare room.
-    let to = arena.alloc_slice_fill_copy(from.len() + 16, 0);
+    let to = arena.alloc_slice_fill_copy(from.len() + 20, 0);
     let (mut read, mut written) = (0, 0);
-    while read < from.len() {
+    while read < from.len()
+        && let Some(room) = to.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<20>)
+    {
         let lane = lane(from, read);
-        to[written..written + 16].copy_from_slice(&lane.to_array());
-        let plain = (positions(lane, b'\\').trailing_zeros() as usize).min(16).min(from.len() - read);
-        (read, written) = (read + plain, written + plain);
-        if from.get(read) == Some(&b'\\') {
-            let (letter, length) = escape(&from[read + 1..]).unwrap_or(('\\', 0));
-            (read, written) = (read + 1 + length, written + letter.encode_utf8(&mut to[written..]).len());
-        }
+        room[..16].copy_from_slice(&lane.to_array());
+        let Some(backslashes) = NonZero::new(positions(lane, b'\\')) else {
+            (read, written) = (read + 16, written + 16);
+            continue;
+        };
+        let plain = backslashes.trailing_zeros() as usize;
+        let (used, made) = match from.get(read + plain + 1).map(|letter| MEANINGS[usize::from(*letter)]) {
+            Some(0) | None => match unicode_escape(&from[read + plain + 1..]) {
+                Some((letter, length)) => (1 + length, letter.encode_utf8(&mut room[plain..]).len()),
+                None => (1, 1),
+            },
+            Some(meaning) => {
+                room[plain] = meaning;
+                (2, 1)
+            }
+        };
+        (read, written) = (read + plain + used, written + plain + made);
     }
-    simdutf8::basic::from_utf8(&to[..written]).unwrap_or_default()
+    // The last lane ran past the end by as much in both.
+    simdutf8::basic::from_utf8(&to[..written - read.saturating_sub(from.len())]).unwrap_or_default()
 }
 
-/// What follows a backslash stands for, and its length.
-#[inline]
-fn escape(rest: &[u8]) -> Option<(char, usize)> {
-    let letter = match rest.first()? {
-        b'u' => return unicode_escape(rest),
-        b'n' => '\n',
-        b'r' => '\r',
-        b't' => '\t',
-        b'b' => '\u{8}',
-        b'f' => '\u{c}',
-        same @ (b'"' | b'\\' | b'/' | b'\'') => char::from(*same),
-        _ => return None,
-    };
-    Some((letter, 1))
-}
+/// What each letter stands for after a backslash, or zero.
+static MEANINGS: [u8; 256] = {
+    let (letters, meant) = (br#"nrtbf"\/'"#, b"\n\r\t\x08\x0c\"\\/'");
+    let (mut meanings, mut place) = ([0; 256], 0);
+    while place < letters.len() {
+        meanings[letters[place] as usize] = meant[place];
+        place += 1;
+    }
+    meanings
+};
 
 fn unicode_escape(rest: &[u8]) -> Option<(char, usize)> {
     let unit =
         |digits: &[u8]| digits.iter().try_fold(0, |sum, it| Some(sum << 4 | char::from(*it).to_digit(16)? as u16));
-    let first = unit(rest.get(1..5)?)?;
+    let first = unit(rest.strip_prefix(b"u")?.get(..4)?)?;
     let second = rest.get(5..11).and_then(|next| unit(next.strip_prefix(b"\\u")?));
     let letter = char::decode_utf16([first].into_iter().chain(second)).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
     Some((letter, if letter.len_utf16() == 2 { 11 } else { 5 }))

@@ -1,5 +1,7 @@
 //! Writes compact JSON, into which raw values can be spliced.
 
+use std::num::NonZero;
+
 use wide::u8x16;
 
 use super::scan::lane;
@@ -156,11 +158,13 @@ fn escape(from: &[u8], to: &mut [u8]) -> (usize, usize) {
         let is = |byte| lane.simd_eq(u8x16::splat(byte));
         // The zeros that pad the last lane count as control characters, and so end the text.
         let special = is(b'"') | is(b'\\') | (lane & u8x16::splat(0xE0)).simd_eq(u8x16::splat(0));
-        let plain = (special.to_bitmask() | 1 << 16).trailing_zeros() as usize;
+        let Some(special) = NonZero::new(special.to_bitmask()) else {
+            (read, written) = (read + 16, written + 16);
+            continue;
+        };
+        let plain = special.trailing_zeros() as usize;
         (read, written) = (read + plain, written + plain);
-        if plain < 16
-            && let Some(&byte) = from.get(read)
-        {
+        if let Some(&byte) = from.get(read) {
             (read, written) = (read + 1, written + write_escape(byte, &mut room[plain..plain + 6]));
         }
     }

@@ -143,7 +143,7 @@ impl<'a> Scrubber<'a> {
 
     /// The same, cut to `most` bytes afterwards. Only as much of a long text is searched as can be shown.
     pub fn bounded(&mut self, at: Place, text: &'a str, hidden: Kinds, most: usize) -> Clean<'a> {
-        let mut horizon = most.saturating_add(1);
+        let mut horizon = most.saturating_add(most / 2 + 1);
         loop {
             horizon = text.ceil_char_boundary(horizon);
             let found = self.find(text, horizon, hidden);
@@ -155,7 +155,8 @@ impl<'a> Scrubber<'a> {
                 found.iter().for_each(|span| self.record(at, span.kind, span.rule));
                 return Clean(self.arena.alloc_str(&replaced)).cut(most, self.arena);
             }
-            horizon = horizon.saturating_mul(4);
+            // As much more as is missing, if the rest shrinks alike, but always enough for the total to stay linear.
+            horizon = horizon.saturating_mul((most / replaced.len().max(1) + 1).clamp(2, 8));
         }
     }
 
