@@ -80,8 +80,9 @@ impl<'a> Case<'a> {
         let shown = scrubber.show(reply, evidence, show, phrasing.evidence.unwrap_or_default(), hidden);
 
         // A rate limit's reset comes with refusals that waiting will not cure, too.
-        let wait = facts.wait.filter(|_| facts.is_transient || class.code == Code::QuotaExhausted);
-        let slots = Slots::new(&circumstances, &phrasing, shown, wait.and_then(Wait::exact_ms), self.tool.verify_with);
+        let wait_ms =
+            facts.wait.filter(|_| facts.is_transient || class.code == Code::QuotaExhausted).and_then(Wait::exact_ms);
+        let slots = Slots::new(&circumstances, &phrasing, shown, wait_ms, self.tool.verify_with);
         let reach = if evidence.form == Form::Partial { Reach::Errors } else { Reach::All };
         let monitored =
             (policy.settings().mode == Mode::Monitor).then(|| render::monitored(reply, &mut scrubber, reach));
@@ -95,7 +96,7 @@ impl<'a> Case<'a> {
             retry: Some(Retry {
                 action: decision.action,
                 automatic: decision.automatic,
-                after_ms: decision.after_ms,
+                after_ms: decision.after_ms.or(wait_ms),
                 reason: decision.why_retry.to_owned(),
             }),
             response,

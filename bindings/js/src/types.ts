@@ -178,7 +178,7 @@ export interface Retry {
   action: Action;
   /** What a retry loop obeys: send the same request again after `after_ms`, without asking. */
   automatic: boolean;
-  /** How long to wait, jitter included. Set when `action` advises a resend. */
+  /** How long to wait, jitter included. Set when `action` advises a resend, or a wait was stated. */
   after_ms?: number;
   /** Why, for people. Do not parse it. */
   reason: string;

@@ -67,7 +67,9 @@ pub fn gather(
     settings: &Settings,
 ) -> Facts {
     let (failure, context, ruling, stated) = (&reply.call.failure, &reply.call.context, class.ruling, evidence.stated);
-    let is_transient = ruling.transient.unwrap_or(class.code.is_transient() || stated.retryable == Some(true));
+    let says_later = evidence.wait.is_some() && matches!(class.code, Code::ToolFailed | Code::Internal);
+    let is_transient =
+        ruling.transient.unwrap_or(class.code.is_transient() || stated.retryable == Some(true) || says_later);
     // What a rule says that a reply proves, it says about a write.
     let declared = ruling.outcome.filter(|outcome| effect != Effect::Read || *outcome == Outcome::Partial);
     let partial = (evidence.form == Form::Partial).then_some(Outcome::Partial);

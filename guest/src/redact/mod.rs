@@ -150,9 +150,9 @@ impl<'a> Scrubber<'a> {
             if found.is_empty() {
                 return Clean(text).cut(most, self.arena);
             }
-            let replaced = replace(text, horizon, &found);
+            let (replaced, used) = replace(text, horizon, &found, most);
             if replaced.len() > most || horizon == text.len() {
-                found.iter().for_each(|span| self.record(at, span.kind, span.rule));
+                used.iter().for_each(|span| self.record(at, span.kind, span.rule));
                 return Clean(self.arena.alloc_str(&replaced)).cut(most, self.arena);
             }
             // As much more as is missing, if the rest shrinks alike, but always enough for the total to stay linear.
@@ -215,16 +215,21 @@ fn marker(kind: Kind) -> &'static str {
     }
 }
 
-/// `text` up to `horizon`, with a marker for each run of overlapping spans.
-fn replace(text: &str, horizon: usize, sorted: &[Found]) -> String {
+/// `text` up to `horizon`, with a marker for each run of overlapping spans. It stops once it is longer than `most`, and
+/// also gives the spans that it has used.
+fn replace<'f, 'a>(text: &str, horizon: usize, sorted: &'f [Found<'a>], most: usize) -> (String, &'f [Found<'a>]) {
     let (mut out, mut done) = (String::with_capacity(horizon + 16), 0);
-    for span in sorted {
+    for (place, span) in sorted.iter().enumerate() {
         if let Some(visible) = text.get(done..span.range.start) {
-            out.extend([visible, marker(span.kind)]);
+            out.push_str(visible);
+            if out.len() > most {
+                return (out, &sorted[..place]);
+            }
+            out.push_str(marker(span.kind));
         }
         done = done.max(span.range.end);
     }
-    out + text.get(done..horizon).unwrap_or_default()
+    (out + text.get(done..horizon).unwrap_or_default(), sorted)
 }
 
 /// A user's text as a diagnostic may quote it: short, on one line, and without credentials.
@@ -234,5 +239,5 @@ pub fn quotable(text: &str) -> String {
     errwarden_sensitive::find(text, horizon, CREDENTIALS, &mut spans);
     let mut found: Vec<_> = spans.into_iter().map(Found::from).collect();
     found.sort_unstable_by_key(Found::order);
-    replace(text, horizon, &found).replace(char::is_control, " ")
+    replace(text, horizon, &found, usize::MAX).0.replace(char::is_control, " ")
 }

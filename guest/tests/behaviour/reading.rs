@@ -38,6 +38,14 @@ fn waits_are_read_in_every_spelling() {
 }
 
 #[test]
+fn a_wait_makes_a_fault_transient_and_comes_with_any_advice() {
+    let fault = on_get(json!({ "status": 500, "headers": { "retry-after": "3" } }));
+    assert_eq!(gist(&fault), "internal failed retry");
+    let quota = on_get(json!({ "status": 429, "headers": { "retry-after": "900" }, "body": "Daily limit reached" }));
+    assert_eq!((gist(&quota).as_str(), &quota["retry"]["after_ms"]), ("quota_exhausted failed stop", &json!(900_000)));
+}
+
+#[test]
 fn a_date_without_a_clock_is_not_guessed_at() {
     let failure = json!({ "status": 503, "headers": { "retry-after": "Sat, 02 Jan 2027 00:00:20 GMT" } });
     let verdict =

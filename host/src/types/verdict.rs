@@ -113,7 +113,7 @@ pub struct Retry {
     pub action: Action,
     /// What a retry loop obeys: send the same request again after `after_ms`, without asking.
     pub automatic: bool,
-    /// How long to wait, jitter included. Set when `action` advises a resend.
+    /// How long to wait, jitter included. Set when `action` advises a resend, or a wait was stated.
     #[component(name = "after-ms")]
     pub after_ms: Option<u64>,
     /// Why, for people. Do not parse it.
