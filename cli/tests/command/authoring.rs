@@ -24,7 +24,7 @@ when = { status = 423 }
 code = "conflcit"
 [[test]]
 failure = { staus = 423 }
-expect = { acton = "stop", hides = "x" }
+expect = { acton = "stop", hides = 7 }
 [[test]]
 name = "idle"
 "#;

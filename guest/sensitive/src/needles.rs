@@ -1,6 +1,5 @@
 //! Searches for any number of byte strings at once.
 
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use memchr::memmem::Finder;
@@ -42,11 +41,12 @@ impl Starts {
 }
 
 impl Needles {
-    pub fn new(needles: Vec<Vec<u8>>) -> Self {
+    pub fn new(mut needles: Vec<Vec<u8>>) -> Self {
         if needles.len() <= FEW {
             return Self::Few(needles.iter().map(|needle| Finder::new(needle).into_owned()).collect());
         }
-        Self::Many { starts: Starts::of(&needles), sorted: BinaryHeap::from(needles).into_sorted_vec() }
+        needles.sort_unstable();
+        Self::Many { starts: Starts::of(&needles), sorted: needles }
     }
 
     pub fn for_each(&self, text: &[u8], found: &mut dyn FnMut(Range<usize>)) {

@@ -163,6 +163,10 @@ impl Scan<'_> {
         if word.len() >= 12 && !is_plain || matches!(next, b'+' | b'/') {
             blob::base64(self, word.start);
         }
+        // A field's path may end in a blob.
+        if is_dotted && word.len() >= 16 {
+            blob::base64(self, word.end.trim(word.start, LABEL));
+        }
         word.end
     }
 
