@@ -31,6 +31,7 @@ mod read;
 mod record;
 mod redact;
 mod render;
+mod success;
 mod wire;
 mod words;
 

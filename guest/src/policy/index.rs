@@ -40,7 +40,7 @@ struct Entry {
 pub struct Terms<'t> {
     pub form: Form,
     pub status: Option<u16>,
-    /// The 2xx around a failure that has no status of its own.
+    /// The 2xx around the failure.
     pub status_around: Option<u16>,
     pub codes: &'t [u64],
     pub code_words: &'t [Word<'t>],

@@ -10,6 +10,7 @@ mod markup;
 mod problem;
 mod prose;
 mod reply;
+mod site;
 mod stream;
 mod wait;
 

@@ -103,6 +103,13 @@ fn field_errors_come_in_one_form() {
 }
 
 #[test]
+fn a_batch_is_partial_whatever_status_its_items_quote() {
+    let body = json!([{ "success": true }, { "success": false, "status": 500, "message": "It broke" }]);
+    let verdict = decide(&Policy::default(), json!({ "failure": { "status": 200, "body": body } }));
+    assert_eq!(gist(&verdict), "tool_failed partial stop");
+}
+
+#[test]
 fn a_body_past_a_limit_is_not_read() {
     let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
     let rpc = on_get(json!({ "body": format!(r#"{{"jsonrpc":"2.0","id":4,"result":{deep}}}"#) }));
