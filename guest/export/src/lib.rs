@@ -8,7 +8,6 @@ mod json;
 mod loaded;
 mod typed;
 
-#[expect(clippy::too_many_arguments, reason = "generated code")]
 mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
