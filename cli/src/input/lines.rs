@@ -9,7 +9,7 @@ use super::without_bom;
 /// Room for the largest body that the engine reads, even with every byte of it escaped.
 pub const LONGEST_LINE: usize = 128 << 20;
 
-const BUFFER: usize = 64 << 10;
+const BUFFER: usize = 256 << 10;
 
 /// The lines of a stream.
 pub struct Lines<R> {
@@ -27,6 +27,9 @@ pub struct Line<'a> {
     pub text: Result<&'a [u8], TooLong>,
 }
 
+/// A line's number and text, to pass to another thread.
+pub type OwnedLine = (u64, Result<Vec<u8>, TooLong>);
+
 /// Input past [`LONGEST_LINE`].
 #[derive(Clone, Copy, Debug)]
 pub struct TooLong;
@@ -41,12 +44,26 @@ impl<R: Read> Lines<R> {
         self.is_mid_line || !self.reader.buffer().contains(&b'\n')
     }
 
+    /// The next line, and those after it that have already arrived. Blank ones are left out.
+    pub fn read_ready(&mut self) -> io::Result<Option<Vec<OwnedLine>>> {
+        let mut batch = Vec::new();
+        while let Some(line) = self.read()? {
+            if !line.is_blank() {
+                batch.push((line.number, line.text.map(<[u8]>::to_vec)));
+            }
+            if self.may_block() {
+                return Ok(Some(batch));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn read(&mut self) -> io::Result<Option<Line<'_>>> {
         if self.is_mid_line {
             self.reader.skip_until(b'\n')?;
         }
         self.line.clear();
-        self.line.shrink_to(16 * BUFFER);
+        self.line.shrink_to(4 * BUFFER);
         if (&mut self.reader).take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut self.line)? == 0 {
             return Ok(None);
         }
