@@ -2,7 +2,7 @@
 
 use crate::arena;
 use crate::classify::{Class, Classifier};
-use crate::decide::{self, Decision, Facts};
+use crate::decide::{self, Decision, Effect, Facts};
 use crate::policy::file::{Mode, Show};
 use crate::policy::{Policy, ToolFacts};
 use crate::read::{self, Evidence, Form, Reply, Wait};
@@ -22,6 +22,7 @@ pub struct Assessment<'a> {
 pub struct Case<'a> {
     pub policy: &'a Policy,
     pub reply: Reply<'a>,
+    pub effect: Effect,
     tool: ToolFacts<'a>,
 }
 
@@ -41,12 +42,12 @@ impl Policy {
 impl<'a> Case<'a> {
     pub fn new(policy: &'a Policy, call: &'a Call, arena: &'a bumpalo::Bump) -> Self {
         let reply = Reply::new(call, policy.body_limit(call), arena);
-        Self { policy, tool: policy.tool_facts(reply.tool_name()), reply }
+        let tool = policy.tool_facts(reply.tool_name());
+        Self { policy, effect: decide::effect_of(&call.context, tool.effect), tool, reply }
     }
 
-    pub fn classifier(&self) -> Classifier<'_, 'a> {
-        let effect = decide::effect_of(&self.reply.call.context, self.tool.effect);
-        Classifier { policy: self.policy, reply: &self.reply, effect }
+    fn classifier(&self) -> Classifier<'_, 'a> {
+        Classifier { policy: self.policy, reply: &self.reply, effect: self.effect }
     }
 
     /// `None` for a success.
@@ -60,10 +61,8 @@ impl<'a> Case<'a> {
     }
 
     pub fn assess(&self, evidence: Evidence<'a>) -> Assessment<'a> {
-        let classifier = self.classifier();
-        let class = classifier.classify(&evidence);
-        let facts =
-            decide::gather(&self.reply, &evidence, &class, classifier.effect, self.tool, self.policy.settings());
+        let class = self.classifier().classify(&evidence);
+        let facts = decide::gather(&self.reply, &evidence, &class, self.effect, self.tool, self.policy.settings());
         Assessment { decision: decide::decide(&facts), evidence, class, facts }
     }
 

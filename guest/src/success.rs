@@ -44,7 +44,7 @@ impl Case<'_> {
     /// The call went well, and its result cannot be returned.
     fn too_large(&self) -> Verdict {
         let mut evidence = Evidence::gather(&self.reply, Site { form: Form::TooLarge, json: None });
-        evidence.stated.outcome = (self.classifier().effect != Effect::Read).then_some(Outcome::Succeeded);
+        evidence.stated.outcome = (self.effect != Effect::Read).then_some(Outcome::Succeeded);
         self.failure(&mut self.assess(evidence))
     }
 }

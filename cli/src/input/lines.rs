@@ -40,7 +40,7 @@ impl<R: Read> Lines<R> {
     }
 
     /// Whether the next line has to be waited for.
-    pub fn may_block(&self) -> bool {
+    fn may_block(&self) -> bool {
         self.is_mid_line || !self.reader.buffer().contains(&b'\n')
     }
 

@@ -42,7 +42,6 @@ pub fn gather(reply: &Reply, found: &mut Evidence) {
     let now = || reply.call.context.now_ms.map(|now| now as f64).or_else(|| date_ms(reply.headers.get("date")?));
     let until = |moment: f64| now().map_or(Wait::UNMEASURED, |now| Wait::from_ms(moment - now));
     let delay_or_date = |text: &str| duration(text, 1000).or_else(|| date_ms(text).map(until));
-    let mut has_window = false;
 
     for (name, value) in reply.headers.iter() {
         let wait = match name {
@@ -55,21 +54,24 @@ pub fn gather(reply: &Reply, found: &mut Evidence) {
             }
             _ => None,
         };
-        has_window |= name.contains("limit");
         wait.into_iter().for_each(|wait| found.note_wait(wait));
     }
     if let Some(wait) = in_words(&found.words) {
         found.note_wait(wait);
     }
-    if has_window && found.wait.is_none() {
+    if found.wait.is_none() && reply.headers.iter().any(|(name, _)| is_of_a_limit(name)) {
         found.wait = window_reset(reply, found.status == Some(429), until);
     }
 }
 
+fn is_of_a_limit(header: &str) -> bool {
+    let mut starts = memchr::memchr_iter(b'r', header.as_bytes());
+    starts.any(|at| header[at..].starts_with("ratelimit") || header[at..].starts_with("rate-limit"))
+}
+
 /// When the rate limit that is used up starts afresh. These headers come with every reply, so the others say nothing.
 fn window_reset(reply: &Reply, is_throttled: bool, until: impl Fn(f64) -> Wait) -> Option<Wait> {
-    let of_limits =
-        || reply.headers.iter().filter(|(name, _)| name.contains("ratelimit") || name.contains("rate-limit"));
+    let of_limits = || reply.headers.iter().filter(|(name, _)| is_of_a_limit(name));
     let by_name: FxHashMap<_, _> = of_limits().collect();
     let reset = |(name, value): (&str, &str)| {
         if name == "ratelimit" {

@@ -75,7 +75,8 @@ impl<'a> Found<'a> {
 pub struct Scrubber<'a> {
     policy: &'a Policy,
     arena: &'a Bump,
-    secrets: Secrets,
+    /// Most calls have none.
+    secrets: Option<Box<Secrets>>,
     lookahead: usize,
     arguments: Option<&'a str>,
     /// The strings of the arguments, unescaped.
@@ -108,11 +109,14 @@ impl<'a> Scrubber<'a> {
         secrets: &mut dyn Iterator<Item = &'a str>,
         arena: &'a Bump,
     ) -> Self {
-        let mut longest = 0;
+        let (mut secrets, mut longest) = (secrets.peekable(), 0);
         Self {
             policy,
             arena,
-            secrets: Secrets::new(secrets.inspect(|secret| longest = secret.len().max(longest))),
+            secrets: secrets
+                .peek()
+                .is_some()
+                .then(|| Secrets::new(secrets.inspect(|it| longest = it.len().max(longest))).into()),
             lookahead: longest.saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
             arguments: context.arguments.as_deref(),
             sent: OnceCell::new(),
@@ -132,7 +136,7 @@ impl<'a> Scrubber<'a> {
 
     pub fn holds_secret(&self, text: &str) -> bool {
         let mut spans = Vec::new();
-        self.secrets.find(text, &mut spans);
+        self.secrets.iter().for_each(|secrets| secrets.find(text, &mut spans));
         !spans.is_empty()
     }
 
@@ -164,7 +168,7 @@ impl<'a> Scrubber<'a> {
     fn find(&mut self, text: &str, horizon: usize, hidden: Kinds) -> Vec<Found<'a>> {
         let mut spans = Vec::new();
         let window = &text[..text.ceil_char_boundary(horizon.saturating_add(self.lookahead))];
-        self.secrets.find(window, &mut spans);
+        self.secrets.iter().for_each(|secrets| secrets.find(window, &mut spans));
         if hidden != Kinds::NONE {
             errwarden_sensitive::find(text, horizon, hidden, &mut spans);
         }
@@ -175,6 +179,9 @@ impl<'a> Scrubber<'a> {
             let ranges =
                 pattern.0.captures_iter(window).filter_map(|groups| Some(groups.get(1).or(groups.get(0))?.range()));
             found.extend(ranges.map(|range| Found { range, kind, rule: own.name.as_deref().unwrap_or("pattern") }));
+        }
+        if found.is_empty() {
+            return found;
         }
         found.retain(|span| !span.range.is_empty() && span.range.start < horizon && !self.may_stay(span, text));
         found.sort_unstable_by_key(Found::order);

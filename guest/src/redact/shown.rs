@@ -37,7 +37,7 @@ impl<'a> Scrubber<'a> {
         let is_torn = |text: &&str| {
             text.trim_ascii_start().starts_with(['{', '[', '<']) && self.holds_secret(text) && !json::is_valid(text)
         };
-        if !self.secrets.is_empty()
+        if self.secrets.is_some()
             && let Some(text) = [whole].into_iter().chain(evidence.payload.map(Json::raw)).find(is_torn)
         {
             evidence.keep_only(text);

@@ -19,8 +19,14 @@ fn is_value_letter(letter: char) -> bool {
     matches!(letter, ' '..='~' | '\t')
 }
 
+/// Sets a header of the engine's own, which needs no checking.
+pub fn set_own(headers: &mut Headers, name: &str, value: &str) {
+    headers.retain(|(other, _)| other != name);
+    headers.push((name.to_owned(), value.to_owned()));
+}
+
 /// Adds a header whose value stays text: what could end the line, or trouble a client, becomes `?`.
-pub fn add(headers: &mut Headers, name: &str, value: &str) {
+fn add(headers: &mut Headers, name: &str, value: &str) {
     let value = if is_header_value(value) { value.to_owned() } else { value.replace(|it| !is_value_letter(it), "?") };
     headers.push((name.to_owned(), value));
 }

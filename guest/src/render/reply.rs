@@ -42,7 +42,7 @@ impl Renderer<'_, '_> {
                 .map(|id| self.scrubber.text(Place::Root("body"), id, CREDENTIALS).as_str());
             response.body =
                 original::frame(Some(if reply.mcp.is_some() { "message" } else { "error" }), id, &response.body);
-            headers::set(&mut response.headers, "content-type", "text/event-stream");
+            headers::set_own(&mut response.headers, "content-type", "text/event-stream");
         }
         Some(response)
     }
@@ -64,9 +64,15 @@ impl Renderer<'_, '_> {
     fn headers(&mut self, template: &ReplyTemplate, status: u16) -> Headers {
         let (reply, envelope) = (self.circumstances.reply, &self.slots.envelope);
         let mut headers = headers::allowed(reply, self.policy, self.scrubber);
-        let theirs = reply.headers.get("content-type").filter(|_| template.keep);
-        let theirs = theirs.map(|it| self.scrubber.text(Place::Root("headers"), it, CREDENTIALS).as_str());
-        headers::add(&mut headers, "content-type", theirs.unwrap_or("application/json"));
+        match reply.headers.get("content-type").filter(|_| template.keep) {
+            Some(theirs) => headers::set(
+                &mut headers,
+                "content-type",
+                self.scrubber.text(Place::Root("headers"), theirs, CREDENTIALS).as_str(),
+            ),
+            None if template.headers.0.iter().any(|(name, _)| name.0 == "content-type") => {}
+            None => headers::set_own(&mut headers, "content-type", "application/json"),
+        }
         if !matches!(status, 401 | 403) && !template.keep {
             headers.retain(|(name, _)| name != "www-authenticate");
         }
@@ -74,12 +80,12 @@ impl Renderer<'_, '_> {
             self.slots.text(text).into_iter().for_each(|value| headers::set(&mut headers, &name.0, value));
         }
         if let Some(wait_ms) = envelope.retry_after_ms {
-            headers::set(&mut headers, "retry-after", itoa::Buffer::new().format(wait_ms.div_ceil(1000)));
+            headers::set_own(&mut headers, "retry-after", itoa::Buffer::new().format(wait_ms.div_ceil(1000)));
         }
         // Stock SDKs resend a 409, a 429 or a 5xx unless they are told not to.
         if (status >= 400 || reply.mcp.is_none()) && (!envelope.retryable || envelope.attempts_spent) {
-            headers::set(&mut headers, "x-should-retry", "false");
-            headers::set(&mut headers, "stripe-should-retry", "false");
+            headers::set_own(&mut headers, "x-should-retry", "false");
+            headers::set_own(&mut headers, "stripe-should-retry", "false");
         }
         headers
     }
