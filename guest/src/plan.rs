@@ -1,5 +1,7 @@
 //! Says from a reply's status and headers whether its body needs reading.
 
+use errwarden_lanes::{before, contains};
+
 use crate::arena;
 use crate::policy::Policy;
 use crate::read::Reply;
@@ -45,10 +47,10 @@ fn has_no_result(call: &Call) -> bool {
 fn may_be_error(reply: &Reply, limit: u32) -> bool {
     let length = reply.headers.get("content-length").and_then(|length| length.parse::<u64>().ok());
     let content_type = reply.headers.get("content-type").unwrap_or_default().to_ascii_lowercase();
-    let media_type = content_type.split(';').next().unwrap_or_default().trim_ascii();
-    let is_sequence = content_type.contains("stream") || media_type.ends_with("ndjson");
+    let media_type = before(&content_type, ";").trim_ascii();
+    let is_sequence = contains(&content_type, "stream") || media_type.ends_with("ndjson");
     let is_document = media_type.ends_with("json")
-        || media_type.contains("-json-")
+        || contains(media_type, "-json-")
         || media_type.ends_with("/xml")
         || media_type.ends_with("soap+xml");
     // Text of unknown length may be a log that never ends.

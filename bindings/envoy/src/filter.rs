@@ -11,7 +11,7 @@ use proxy_wasm::types::Action;
 use crate::config::Config;
 use crate::judge::Judge;
 use crate::properties::{self, Author, Route};
-use crate::types::{Call, Response, Source, Transport};
+use crate::types::{Call, Context as CallContext, Response, Source, Transport};
 use crate::wire::{self, Decoder, Events, Held};
 
 pub struct Filter {
@@ -65,20 +65,24 @@ impl Filter {
         Self { config, request_headers: Vec::new(), request_body: Vec::new(), state: State::Passing }
     }
 
-    fn describe_request(&mut self, call: &mut Call) -> Judge {
-        let route = Route::current();
+    /// Adds what a plan depends on, and chooses the policy.
+    fn outline_request(&mut self, context: &mut CallContext, route: &Route) -> Judge {
+        let headers = &self.request_headers;
+        context.method = wire::header(headers, ":method").map(str::to_owned);
+        wire::request::describe_body(context, headers, &mem::take(&mut self.request_body));
+        let tenant = route.tenant.as_deref().or_else(|| wire::header(headers, self.config.tenant_header.as_ref()?));
+        Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent }
+    }
+
+    /// Adds the rest, which only a verdict needs.
+    fn describe_request(&mut self, context: &mut CallContext, route: Route) {
         let headers = mem::take(&mut self.request_headers);
         let query = wire::header(&headers, ":path").and_then(|path| path.split_once('?')).unwrap_or_default().1;
-        let context = &mut call.context;
-        context.method = wire::header(&headers, ":method").map(str::to_owned);
         context.request_id = wire::header(&headers, "x-request-id").map(str::to_owned);
         context.upstream = route.upstream;
         context.roles = properties::roles(&self.config.roles_metadata);
         context.now_ms = self.get_current_time().duration_since(UNIX_EPOCH).ok().map(|now| now.as_millis() as u64);
         wire::request::describe_head(context, &headers, query, route.idempotency_header.as_deref());
-        wire::request::describe_body(context, &headers, &mem::take(&mut self.request_body));
-        let tenant = route.tenant.as_deref().or_else(|| wire::header(&headers, self.config.tenant_header.as_ref()?));
-        Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent }
     }
 
     fn hold(&mut self, mut holding: Box<Holding>, size: usize, is_last: bool) -> Action {
@@ -119,7 +123,9 @@ impl Filter {
     fn stand_in(&mut self, how: Transport, has_body: bool) -> Action {
         let mut call = Call::default();
         call.failure.transport = Some(how);
-        let judge = self.describe_request(&mut call);
+        let route = Route::current();
+        let judge = self.outline_request(&mut call.context, &route);
+        self.describe_request(&mut call.context, route);
         match judge.decide(&mut call).response {
             Some(response) if has_body => {
                 self.replace_headers(&response);
@@ -221,8 +227,13 @@ impl HttpContext for Filter {
             Author::Gateway => failure.source = Source::Gateway,
             Author::Nobody(how) => return self.stand_in(how, !is_last),
         }
-        let judge = self.describe_request(&mut call);
-        match judge.policy.plan(&call) {
+        let route = Route::current();
+        let judge = self.outline_request(&mut call.context, &route);
+        let handling = judge.policy.plan(&call);
+        if handling != Handling::Pass {
+            self.describe_request(&mut call.context, route);
+        }
+        match handling {
             Handling::Pass => Action::Continue,
             Handling::Buffer(limit) => {
                 let held = Held::new(&call.failure.headers, limit);

@@ -10,16 +10,12 @@ mod wire;
 use std::rc::Rc;
 
 use errwarden_engine::types;
+use errwarden_heap as _;
 use proxy_wasm::traits::{Context, HttpContext, RootContext};
 use proxy_wasm::types::{ContextType, LogLevel};
 
 use crate::config::Config;
 use crate::filter::Filter;
-
-/// Quicker than the standard allocator at the many small strings of a request.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 proxy_wasm::main! {{
     proxy_wasm::set_root_context(|_| Box::new(Plugin { config: None }));

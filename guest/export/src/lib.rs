@@ -19,8 +19,6 @@ mod bindings {
     export!(Stock);
 }
 
-struct Stock;
+use errwarden_heap as _;
 
-/// A call makes a few dozen small allocations, and this allocator is quicker at them than the standard one.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+struct Stock;

@@ -24,6 +24,7 @@ pub fn number(scan: &mut Scan, word: Word) -> Option<()> {
     static PROJECTS: Words = words!("project projects projectnumber consumer");
     let end = word
         .start
+        .only_if(word.len() >= 11)?
         .run(11, 13, DIGIT)
         .filter(|&end| end.at == word.end.at || end.any_of(&[".dkr.", "-compute"]).is_some())?;
     let is_called = |names: &Words| word.start.previous_words(2).any(|word| names.has(word));

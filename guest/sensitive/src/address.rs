@@ -10,7 +10,8 @@ use crate::{Kind, host};
 /// A dotted quad at the start of a word.
 pub fn v4(scan: &mut Scan, word: Word) -> Option<()> {
     static VERSIONS: Words = words!("version versions ver v release build firmware section clause oid upgrade");
-    let end = (0..3).try_fold(word.start, |octet, _| octet.run(1, 3, DIGIT)?.literal("."))?.run(1, 3, DIGIT)?;
+    let start = word.start.only_if(word.len() >= "0.0.0.0".len())?;
+    let end = (0..3).try_fold(start, |octet, _| octet.run(1, 3, DIGIT)?.literal("."))?.run(1, 3, DIGIT)?;
     let place =
         Word { end: end.only_if(end.at == word.end.at || end.peek() == b'-' && end.step(1).sees(DIGIT))?, ..word };
     let address: Ipv4Addr = str::from_utf8(place.text()).ok()?.parse().ok()?;

@@ -28,7 +28,8 @@ impl Decoded {
     pub fn new(outer: &[u8]) -> Option<Decoded> {
         let mut decoded = Decoded { text: Vec::new(), escapes: Vec::new() };
         let mut copied = 0;
-        for at in (0..outer.len()).filter(|&at| OPENER.has(outer[at])) {
+        let opener_from = |from: usize| Some(from + OPENER.find(&outer[from..])?);
+        for at in std::iter::successors(opener_from(0), |at| opener_from(at + 1)) {
             let Some((meaning, end)) = Cursor::new(outer, at).only_if(at >= copied).and_then(escape) else { continue };
             decoded.text.reserve(outer.len() - copied);
             decoded.text.extend_from_slice(&outer[copied..at]);

@@ -27,6 +27,7 @@ mod path;
 mod personal;
 mod scan;
 mod secrets;
+mod sieve;
 mod sql;
 mod text;
 mod trace;
@@ -79,14 +80,11 @@ pub fn find(text: &str, horizon: usize, wanted: Kinds, spans: &mut Vec<Span>) {
 
 /// Keys, codes and header names are most of the texts asked about. A few short words in one case hold nothing.
 fn is_plain_name(text: &[u8]) -> bool {
-    let is_in = |case: &Class| {
-        let length_after = |length: usize, byte: &u8| match byte {
-            b'_' | b'-' => Some(0),
-            _ => (case.has(*byte) && length < 11).then_some(length + 1),
-        };
-        text.iter().try_fold(0, length_after).is_some()
-    };
-    text.len() <= 28 && (is_in(LOWER) || is_in(UPPER)) && !text.eq_ignore_ascii_case(b"localhost")
+    let is_dash = |byte: &u8| matches!(byte, b'_' | b'-');
+    let is_in = |case: &Class| case.all(text) && (text.len() <= 11 || text.split(is_dash).all(|word| word.len() <= 11));
+    text.len() <= 28
+        && (is_in(const { &LOWER.plus("_-") }) || is_in(const { &UPPER.plus("_-") }))
+        && !text.eq_ignore_ascii_case(b"localhost")
 }
 
 fn widen_to_characters(text: &str, spans: &mut [Span]) {

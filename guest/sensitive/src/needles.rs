@@ -1,24 +1,31 @@
 //! Searches for any number of byte strings at once.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use memchr::memmem::Finder;
+
+use crate::sieve::Sieve;
 
 /// Up to here, a vectorized search for each needle beats one pass for all.
 const FEW: usize = 64;
 
 /// Byte strings of at least four bytes.
-pub enum Needles {
-    Few(Vec<Finder<'static>>),
-    /// An automaton would be no quicker to search with, and would take a hundred times the needles' memory.
-    Many {
-        sorted: Vec<Vec<u8>>,
-        starts: Starts,
-    },
+pub struct Needles {
+    needles: Vec<Vec<u8>>,
+    shortest: usize,
+    search: Search,
+}
+
+enum Search {
+    /// Preparing the finders takes longer than most verdicts, so it waits for a text that the sieve lets through.
+    Few { sieve: Option<Box<Sieve>>, finders: OnceCell<Vec<Finder<'static>>> },
+    /// The needles are sorted. An automaton would be no quicker, and would take a hundred times their memory.
+    Many(Starts),
 }
 
 /// Tells, by a hash of a few bytes, most of the places at which no needle starts.
-pub struct Starts {
+struct Starts {
     width: usize,
     is_taken: Vec<bool>,
 }
@@ -42,24 +49,41 @@ impl Starts {
 
 impl Needles {
     pub fn new(mut needles: Vec<Vec<u8>>) -> Self {
-        if needles.len() <= FEW {
-            return Self::Few(needles.iter().map(|needle| Finder::new(needle).into_owned()).collect());
-        }
-        needles.sort_unstable();
-        Self::Many { starts: Starts::of(&needles), sorted: needles }
+        let shortest = needles.iter().map(Vec::len).min().unwrap_or(usize::MAX);
+        let search = if needles.len() <= FEW {
+            Search::Few { sieve: Sieve::new(&needles, shortest), finders: OnceCell::new() }
+        } else {
+            needles.sort_unstable();
+            Search::Many(Starts::of(&needles))
+        };
+        Self { needles, shortest, search }
+    }
+
+    /// The least length among them, which is `usize::MAX` when there are none.
+    pub fn shortest(&self) -> usize {
+        self.shortest
+    }
+
+    pub fn bytes(&self) -> impl Iterator<Item = u8> {
+        self.needles.iter().flatten().copied()
     }
 
     pub fn for_each(&self, text: &[u8], found: &mut dyn FnMut(Range<usize>)) {
-        match self {
-            Self::Few(finders) => {
+        match &self.search {
+            _ if text.len() < self.shortest => {}
+            Search::Few { sieve: Some(sieve), .. } if !sieve.may_hold_one(&self.needles, text) => {}
+            Search::Few { finders, .. } => {
+                let finders =
+                    finders.get_or_init(|| self.needles.iter().map(|it| Finder::new(it).into_owned()).collect());
                 for finder in finders.iter().filter(|finder| finder.needle().len() <= text.len()) {
                     finder.find_iter(text).for_each(|start| found(start..start + finder.needle().len()));
                 }
             }
-            Self::Many { sorted, starts } => {
+            Search::Many(starts) => {
                 let mut at = 0;
                 while let Some(rest) = text.get(at..).filter(|rest| rest.len() >= starts.width) {
-                    let length = starts.is_taken[starts.bucket(rest)].then(|| longest_prefix(sorted, rest)).flatten();
+                    let length =
+                        starts.is_taken[starts.bucket(rest)].then(|| longest_prefix(&self.needles, rest)).flatten();
                     length.into_iter().for_each(|length| found(at..at + length));
                     at += length.unwrap_or(1);
                 }

@@ -139,7 +139,7 @@ fn passes_luhn(digits: &[u8]) -> bool {
 /// An IBAN, compact or in groups of four, whose check digits are right.
 pub fn iban(scan: &mut Scan, word: Word) -> Option<()> {
     const ACCOUNT: &Class = &UPPER.plus("0123456789");
-    let account = word.start.run(2, 2, UPPER)?.one(DIGIT)?.one(DIGIT)?;
+    let account = word.start.one(UPPER)?.one(UPPER)?.one(DIGIT)?.one(DIGIT)?;
     let append = |remainder: u32, &byte: &u8| {
         let value = char::from(byte).to_digit(36).unwrap_or(0);
         (remainder * if LETTER.has(byte) { 100 } else { 10 } + value) % 97

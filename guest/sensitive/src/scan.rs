@@ -98,12 +98,12 @@ impl Scan<'_> {
         const SIGNS: &Class = &Class::of("\n#/@+($:=[\\%&\x1b：");
         let mut next = Cursor::new(text, 0);
         trace::line(self, next);
-        while let [first, rest @ ..] = next.rest() {
+        while let [first, ..] = next.rest() {
             if !IDENTIFIER.has(*first) {
                 next = if SIGNS.has(*first) { self.sign(next) } else { next.step(1) };
                 continue;
             }
-            let word = Word { start: next, end: next.step(1 + LOWER.leading(rest)) };
+            let word = Word { start: next, end: next.step(1 + LOWER.run_after(text, next.at + 1, usize::MAX)) };
             // Most of any text is plain words in sentences, and only a cue gives those a meaning.
             let is_prose = match word.end.rest() {
                 [b' ', following, ..] => !matches!(following, b'=' | b':' | b' '),

@@ -1,5 +1,6 @@
 //! Literal values that the host knows to be secret, however they are encoded.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use base64::Engine;
@@ -26,7 +27,7 @@ pub struct Secrets {
     plain: Needles,
     in_base64: Needles,
     /// The bytes that occur in any needle, a bit each. An escape for another byte cannot be part of a secret.
-    alphabet: [u64; 4],
+    alphabet: OnceCell<[u64; 4]>,
 }
 
 impl Secrets {
@@ -41,21 +42,18 @@ impl Secrets {
                 }
             });
         }
-        let mut alphabet = [0; 4];
-        for &byte in plain.iter().chain(&in_base64).flatten() {
-            alphabet[usize::from(byte / 64)] |= 1 << (byte % 64);
-        }
-        Secrets { plain: Needles::new(plain), in_base64: Needles::new(in_base64), alphabet }
+        Secrets { plain: Needles::new(plain), in_base64: Needles::new(in_base64), alphabet: OnceCell::new() }
     }
 
     /// Whether there is nothing to look for.
     pub fn is_empty(&self) -> bool {
-        self.alphabet == [0; 4]
+        self.plain.shortest() == usize::MAX
     }
 
     /// Appends a span for every occurrence of a value. Of base64 that holds one, the span is the whole blob.
     pub fn find(&self, text: &str, spans: &mut Vec<Span>) {
-        if !self.is_empty() {
+        // No encoding makes a value shorter.
+        if text.len() >= self.plain.shortest() {
             let first = spans.len();
             self.find_in_layer(text.as_bytes(), 0, spans);
             crate::widen_to_characters(text, &mut spans[first..]);
@@ -94,7 +92,13 @@ impl Secrets {
     }
 
     fn uses(&self, byte: u8) -> bool {
-        self.alphabet[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
+        let alphabet = self.alphabet.get_or_init(|| {
+            let mut alphabet = [0; 4];
+            let bytes = self.plain.bytes().chain(self.in_base64.bytes());
+            bytes.for_each(|byte| alphabet[usize::from(byte / 64)] |= 1 << (byte % 64));
+            alphabet
+        });
+        alphabet[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
     }
 
     /// Whether decoding could show a secret. JSON is full of `\"` and `\n`, so those are not visited without need.
@@ -105,7 +109,9 @@ impl Secrets {
                 self.uses(byte) || b"\\%&#;".contains(&byte)
             })
         };
-        if text.len() < 256 || b"\"'\\\n\r\t".iter().any(|&byte| self.uses(byte)) {
+        if memchr::memchr3(b'\\', b'%', b'&', text).is_none() {
+            return false;
+        } else if text.len() < 256 || b"\"'\\\n\r\t".iter().any(|&byte| self.uses(byte)) {
             return memchr::memchr3_iter(b'\\', b'%', b'&', text).any(matters);
         }
         let has = |escape: &[u8]| memmem::find_iter(text, escape).any(matters);
@@ -146,7 +152,7 @@ fn add_spellings(value: &[u8], needles: &mut Vec<Vec<u8>>) {
     needles.push(value.to_vec());
     // Forms write a space as a plus, and read a plus as a space.
     for (from, to) in [(b' ', b'+'), (b'+', b' ')] {
-        if value.contains(&from) {
+        if memchr::memchr(from, value).is_some() {
             needles.push(value.iter().map(|&byte| if byte == from { to } else { byte }).collect());
         }
     }
@@ -162,7 +168,8 @@ fn add_base64(value: &[u8], needles: &mut Vec<Vec<u8>>) {
     }
     let padded = [&[0, 0], value].concat();
     for offset in 0..3 {
-        let mut digits = LENIENT.encode(&padded[2 - offset..]).into_bytes();
+        let mut digits = vec![0; padded.len().div_ceil(3) * 4];
+        _ = LENIENT.encode_slice(&padded[2 - offset..], &mut digits);
         digits.truncate((offset + value.len()) * 4 / 3);
         digits.drain(..(offset * 4).div_ceil(3));
         if memchr::memchr2(b'+', b'/', &digits).is_some() {

@@ -177,6 +177,7 @@ fn dotnet_source(call_end: Cursor<'_>) -> Option<Cursor<'_>> {
 /// Past `file:line` or `file:line:column`.
 fn location(start: Cursor<'_>) -> Option<Cursor<'_>> {
     let end = start.skip_up_to(LONGEST, const { &INK.minus("\"'(),") });
+    end.only_if(const { &Class::of(":") }.any(start.to(end)))?;
     let end = start
         .until(end.at - start.at, |it| it.follows(DIGIT) && it.ends_line())
         .trim(start, const { &Class::of(":.") });

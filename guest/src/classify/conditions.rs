@@ -20,7 +20,7 @@ impl<'a> Classifier<'_, 'a> {
         let (mut codes, mut code_words) =
             (Vec::with_capacity_in(evidence.codes.len(), arena), Vec::with_capacity_in(16, arena));
         for code in evidence.codes.iter().filter(|_| !layer.file.rule.is_empty()) {
-            codes.push(words::code_hash(code.text));
+            codes.push(words::hash::of_code(code.text));
             words::split_code(code.text, &mut code_words);
         }
         let status_around = self.reply.call.failure.status.filter(|status| *status < 400);

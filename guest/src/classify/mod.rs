@@ -9,7 +9,7 @@ use self::ruling::Ruling;
 use crate::decide::Effect;
 use crate::policy::Policy;
 use crate::policy::file::Rule;
-use crate::policy::values::Statuses;
+use crate::policy::values::{Set, Statuses};
 use crate::read::{Evidence, Form, Reply, Site};
 use crate::types::{Code, Outcome};
 
@@ -49,9 +49,10 @@ impl<'a> Classifier<'_, 'a> {
             for (place, rule) in rules.map(|place| (*place, &layer.file.rule[*place])) {
                 let has_status = |it: &Statuses| it.contains(reply.call.failure.status) || it.contains(None);
                 let is_candidate = rule.when.status.as_ref().is_none_or(|statuses| statuses.iter().any(has_status))
-                    && self.fits_call(&rule.when, upstream)
+                    && Set::allows(rule.when.effect, self.effect)
                     && (result.is_some()
-                        || rule.when.pointer.0.iter().all(|(pointer, values)| pointer.leads(reply.json(), values)));
+                        || rule.when.pointer.0.iter().all(|(pointer, values)| pointer.leads(reply.json(), values)))
+                    && self.fits_call(&rule.when, upstream);
                 if !is_candidate {
                     continue;
                 }

@@ -4,6 +4,7 @@
 //! would build a tree of a large success only to learn that it is one. This view keeps each value's own
 //! bytes, reads as far as the text makes sense, and looks inside a container only when asked.
 
+mod escape;
 mod parse;
 mod scan;
 mod string;

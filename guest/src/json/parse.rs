@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
+use errwarden_lanes::Class;
 
 use super::scan::{Flaw, container_end, string_end};
 use super::{Json, Member, string};
@@ -12,6 +13,8 @@ pub const MAX_DEPTH: u32 = 128;
 const MAX_MEMBERS: usize = 128;
 /// Objects inside objects are read on the way, so that a large reply is crossed once. This many are.
 const MAX_OPENED: u32 = 16;
+const SPACE: &Class = &Class::of(" \n\r\t");
+const SCALAR: &Class = &Class::of("-+.").span(b'0', b'9').span(b'a', b'z').span(b'A', b'Z');
 
 /// A text that starts as JSON.
 #[derive(Clone, Copy)]
@@ -76,19 +79,25 @@ impl<'a> Parser<'a> {
         Self { text, at: 0, arena: container.arena, may_open: 0, max_depth: MAX_DEPTH, flaw: None }
     }
 
+    #[inline(never)]
     fn document(mut self) -> Option<Document<'a>> {
         let root = self.value(0)?;
         Some(Document { root, flaw: self.flaw, trailing: self.peek().is_some() })
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        loop {
-            match *self.text.as_bytes().get(self.at)? {
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
-                byte => return Some(byte),
-            }
+        match *self.text.as_bytes().get(self.at)? {
+            ..=b' ' => self.peek_past_space(),
+            byte => Some(byte),
         }
+    }
+
+    #[inline(never)]
+    fn peek_past_space(&mut self) -> Option<u8> {
+        let rest = &self.text.as_bytes()[self.at..];
+        self.at += if let [b' ', b'!'..=b'~', ..] = rest { 1 } else { SPACE.leading(rest) };
+        self.text.as_bytes().get(self.at).copied()
     }
 
     #[inline]
@@ -105,19 +114,21 @@ impl<'a> Parser<'a> {
         self.at = end.unwrap_or(self.text.len());
     }
 
+    #[inline(always)]
     fn value(&mut self, level: u32) -> Option<Json<'a>> {
         let (first, start, bytes) = (self.peek()?, self.at, self.text.as_bytes());
         let mut members = None;
         match first {
-            b'"' => self.advance(string_end(bytes, start + 1).ok_or(Flaw::Broken)),
+            b'"' => self.advance(string_end(bytes, start + 1).map(|end| end.at).ok_or(Flaw::Broken)),
             b'{' if self.may_open > 0 => members = Some(self.object(level + 1)),
             b'{' | b'[' => self.advance(container_end(bytes, start + 1, level + 1, self.max_depth)),
-            _ => self.at += bytes[start..].iter().take_while(|byte| is_scalar(**byte)).count(),
+            _ => self.at += SCALAR.run_after(bytes, start, usize::MAX),
         }
         let raw = self.text.get(start..self.at).filter(|raw| !raw.is_empty())?;
         Some(Json { raw, members, arena: self.arena })
     }
 
+    #[inline(never)]
     fn object(&mut self, level: u32) -> &'a [Member<'a>] {
         (self.at, self.may_open) = (self.at + 1, self.may_open - 1);
         let mut members = Vec::with_capacity_in(8, self.arena);
@@ -133,7 +144,7 @@ impl<'a> Parser<'a> {
         members.into_bump_slice()
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(&mut self, level: u32) -> Option<Member<'a>> {
         let start = self.peek().filter(|first| *first == b'"').map(|_| self.at)?;
         let member = self.key_and_value(start, level);
@@ -149,17 +160,18 @@ impl<'a> Parser<'a> {
         matches!(self.peek(), None | Some(b'}' | b']'))
     }
 
-    #[inline]
+    #[inline(always)]
     fn key_and_value(&mut self, start: usize, level: u32) -> Option<Member<'a>> {
-        self.at = string_end(self.text.as_bytes(), start + 1)?;
+        let end = string_end(self.text.as_bytes(), start + 1)?;
+        self.at = end.at;
         let raw_key = self.text.get(start..self.at)?;
-        let value = self.eat(b':').then(|| self.value(level))??;
-        Some(Member { key: string::unquote(raw_key, self.arena), raw_key, value })
+        let key = if end.has_escapes {
+            string::unquote(raw_key, self.arena)
+        } else {
+            self.text.get(start + 1..end.at - 1)?
+        };
+        if self.eat(b':') { Some(Member { key, raw_key, value: self.value(level)? }) } else { None }
     }
-}
-
-fn is_scalar(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.')
 }
 
 /// The members of an object.
@@ -174,6 +186,7 @@ impl<'a> Entries<'a> {
 impl<'a> Iterator for Entries<'a> {
     type Item = Member<'a>;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Member<'a>> {
         self.0.member(1)
     }
@@ -204,6 +217,7 @@ impl<'a> Items<'a> {
 impl<'a> Iterator for Items<'a> {
     type Item = Json<'a>;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Json<'a>> {
         let item = self.0.value(1)?;
         (self.0.eat(b',') || self.0.is_between_values()).then_some(item)
@@ -215,7 +229,7 @@ pub fn strings_in<'a>(text: &'a str, arena: &'a Bump) -> impl Iterator<Item = &'
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + memchr::memchr(b'"', &text.as_bytes()[end..])?;
-        end = string_end(text.as_bytes(), start + 1)?;
+        end = string_end(text.as_bytes(), start + 1)?.at;
         Some(string::unquote(text.get(start..end)?, arena))
     })
 }

@@ -1,64 +1,28 @@
 //! Finds where a string or a container ends, many bytes at a time.
 
-use wide::u8x16;
-
-/// The 16 bytes at `at`, padded with zeros past the end.
-#[inline(always)]
-pub fn lane(bytes: &[u8], at: usize) -> u8x16 {
-    match bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        Some(chunk) => u8x16::from_array(*chunk),
-        None => last_lane(bytes, at),
-    }
-}
-
-/// Shifts the text's last 16 bytes into place, since a short copy costs a call out of WebAssembly.
-#[inline(never)]
-fn last_lane(bytes: &[u8], at: usize) -> u8x16 {
-    const PLACES: u8x16 = u8x16::from_array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-    let rest = bytes.get(at..).unwrap_or_default();
-    match bytes.last_chunk::<16>() {
-        Some(last) => u8x16::from_array(*last).shuffle_zeroing(PLACES + u8x16::splat(16 - rest.len() as u8)),
-        None => {
-            let (low, high) = rest.split_at(rest.len().min(8));
-            wide::bytemuck::cast([word(low), word(high)])
-        }
-    }
-}
-
-/// Up to eight bytes as a number in memory order, from two loads that may overlap.
-#[inline(always)]
-fn word(bytes: &[u8]) -> u64 {
-    let word = match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(first), Some(last)) => {
-            u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (bytes.len() - 4))
-        }
-        _ => bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
-    };
-    word.to_le()
-}
-
-/// A bit for each byte of `lane` that equals `byte`.
-#[inline(always)]
-pub fn positions(lane: u8x16, byte: u8) -> u32 {
-    lane.simd_eq(u8x16::splat(byte)).to_bitmask()
-}
+use errwarden_lanes::{Lane, lane, positions};
 
 /// 64 bytes of text.
-struct Block([u8x16; 4]);
+struct Block([Lane; 4]);
 
 impl Block {
     #[inline(always)]
     fn at(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..).and_then(<[u8]>::first_chunk::<64>) {
             Some(whole) => Self([lane(whole, 0), lane(whole, 16), lane(whole, 32), lane(whole, 48)]),
-            None => Self([lane(bytes, at), lane(bytes, at + 16), lane(bytes, at + 32), lane(bytes, at + 48)]),
+            None => Self::last(bytes, at),
         }
+    }
+
+    #[inline(never)]
+    fn last(bytes: &[u8], at: usize) -> Self {
+        Self([lane(bytes, at), lane(bytes, at + 16), lane(bytes, at + 32), lane(bytes, at + 48)])
     }
 
     /// A bit for each byte that equals `byte` once the bits of `ignoring` are set in it.
     #[inline(always)]
     fn positions(&self, byte: u8, ignoring: u8) -> u64 {
-        let of = |index: usize| u64::from(positions(self.0[index] | u8x16::splat(ignoring), byte)) << (16 * index);
+        let of = |index: usize| u64::from(positions(self.0[index] | Lane::splat(ignoring), byte)) << (16 * index);
         of(0) | of(1) | of(2) | of(3)
     }
 
@@ -76,22 +40,41 @@ impl Block {
     }
 }
 
-/// The offset just past the closing quote of the string whose text starts at `from`.
-#[inline]
-pub fn string_end(bytes: &[u8], mut from: usize) -> Option<usize> {
+/// Where a string ends.
+pub struct StringEnd {
+    /// Just past the closing quote.
+    pub at: usize,
+    pub has_escapes: bool,
+}
+
+/// The end of the string whose text starts at `from`.
+#[inline(always)]
+pub fn string_end(bytes: &[u8], from: usize) -> Option<StringEnd> {
+    let first = bytes.get(from..).and_then(<[u8]>::first_chunk).map(|first| Lane::from_array(*first));
+    match first.map(|first| (positions(first, b'"').trailing_zeros(), positions(first, b'\\').trailing_zeros())) {
+        Some((quote, backslash)) if quote < backslash => {
+            Some(StringEnd { at: from + quote as usize + 1, has_escapes: false })
+        }
+        _ => far_string_end(bytes, from),
+    }
+}
+
+#[inline(never)]
+fn far_string_end(bytes: &[u8], mut from: usize) -> Option<StringEnd> {
     while from < bytes.len() {
         let lane = lane(bytes, from);
         let (quotes, backslashes) = (positions(lane, b'"'), positions(lane, b'\\'));
         if quotes.trailing_zeros() < backslashes.trailing_zeros() {
-            return Some(from + quotes.trailing_zeros() as usize + 1);
+            return Some(StringEnd { at: from + quotes.trailing_zeros() as usize + 1, has_escapes: false });
         } else if backslashes != 0 {
-            return escaped_string_end(bytes, from);
+            return Some(StringEnd { at: escaped_string_end(bytes, from)?, has_escapes: true });
         }
         from += 16;
     }
     None
 }
 
+#[inline(never)]
 fn escaped_string_end(bytes: &[u8], mut from: usize) -> Option<usize> {
     let mut carry = 0;
     while from < bytes.len() {
@@ -116,7 +99,12 @@ pub fn container_end(bytes: &[u8], mut from: usize, level: u32, max_depth: u32) 
     let (mut depth, mut carry, mut in_string) = (level, 0, 0);
     while from < bytes.len() {
         let block = Block::at(bytes, from);
-        let quoted = prefix_parity(block.bare_quotes(&mut carry)) ^ in_string;
+        let quotes = block.bare_quotes(&mut carry);
+        if quotes == 0 && in_string != 0 {
+            from += 64;
+            continue;
+        }
+        let quoted = prefix_parity(quotes) ^ in_string;
         in_string = (quoted.cast_signed() >> 63).cast_unsigned();
         // Square and curly brackets differ in one bit.
         let opens = block.positions(b'{', 0x20) & !quoted;
@@ -145,10 +133,4 @@ pub fn container_end(bytes: &[u8], mut from: usize, level: u32, max_depth: u32) 
 #[inline(always)]
 fn prefix_parity(bits: u64) -> u64 {
     [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
-}
-
-/// Whether `byte` occurs in a text that is most often short.
-#[inline]
-pub fn contains(bytes: &[u8], byte: u8) -> bool {
-    (0..bytes.len()).step_by(16).any(|at| positions(lane(bytes, at), byte) != 0)
 }

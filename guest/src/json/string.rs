@@ -3,17 +3,18 @@
 use std::num::NonZero;
 
 use bumpalo::Bump;
-
-use super::scan::{contains, lane, positions};
+use errwarden_lanes::{lane, positions};
 
 /// The text of `raw`, which starts with a quote. A broken escape stays as it is.
-#[inline]
+#[inline(never)]
 pub fn unquote<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
     let inside = raw.get(1..).unwrap_or_default();
     let inside = inside.strip_suffix('"').unwrap_or(inside);
-    if !contains(inside.as_bytes(), b'\\') { inside } else { unescape(inside.as_bytes(), arena) }
+    let has_escapes = (0..inside.len()).step_by(16).any(|at| positions(lane(raw.as_bytes(), 1 + at), b'\\') != 0);
+    if has_escapes { unescape(inside.as_bytes(), arena) } else { inside }
 }
 
+#[inline(never)]
 fn unescape<'a>(from: &[u8], arena: &'a Bump) -> &'a str {
     // Whole lanes are copied and then partly overwritten, hence the spare room.
     let to = arena.alloc_slice_fill_copy(from.len() + 20, 0);

@@ -1,24 +1,21 @@
 //! Writes compact JSON, into which raw values can be spliced.
 
-use std::num::NonZero;
+use errwarden_lanes::{Lane, lane};
 
-use wide::u8x16;
+use super::escape::{ROOM, escape};
 
-use super::scan::lane;
-
-/// Commas are placed by looking at what was written last.
-///
 /// A copy of unknown length is a call out of WebAssembly, which costs more than a short text is worth. So the buffer
 /// keeps room to spare, and texts go in as whole lanes of which a part is then overwritten.
 #[derive(Default)]
 pub struct Writer {
     buffer: Vec<u8>,
     length: usize,
+    needs_comma: bool,
 }
 
 impl Writer {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { buffer: vec![0; capacity], length: 0 }
+        Self { buffer: vec![0; capacity], ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -28,6 +25,7 @@ impl Writer {
     /// Takes back all that was written since [`Self::len`] was `length`.
     pub fn rewind(&mut self, length: usize) {
         self.length = length;
+        self.needs_comma = !matches!(self.buffer.get(length.wrapping_sub(1)), None | Some(b'{' | b'[' | b':'));
     }
 
     pub fn finish(mut self) -> String {
@@ -40,15 +38,15 @@ impl Writer {
     /// The next `length` bytes of the buffer.
     #[inline(always)]
     fn room(&mut self, length: usize) -> &mut [u8] {
-        if self.buffer.len() - self.length < length {
-            self.grow(length);
-        }
-        &mut self.buffer[self.length..][..length]
+        let wanted = self.length..self.length + length;
+        if self.buffer.get(wanted.clone()).is_some() { &mut self.buffer[wanted] } else { self.grow(length) }
     }
 
     #[cold]
-    fn grow(&mut self, length: usize) {
+    #[inline(never)]
+    fn grow(&mut self, length: usize) -> &mut [u8] {
         self.buffer.resize((self.length + length).max(self.length + self.length / 2).max(256), 0);
+        &mut self.buffer[self.length..][..length]
     }
 
     #[inline(always)]
@@ -57,60 +55,95 @@ impl Writer {
         self.length += text.len();
     }
 
+    /// Writes these texts as the start of a value or a member.
     #[inline(always)]
-    fn separate(&mut self) {
-        if !matches!(self.buffer.get(self.length.wrapping_sub(1)), None | Some(b'{' | b'[' | b':')) {
-            self.push(",");
-        }
+    fn begin(&mut self, before: &str, text: &str, after: &str) {
+        let (comma, length) = (usize::from(self.needs_comma), before.len() + text.len() + after.len());
+        let room = self.room(1 + length);
+        room[0] = b',';
+        let room = &mut room[comma..][..length];
+        room[..before.len()].copy_from_slice(before.as_bytes());
+        room[before.len()..][..text.len()].copy_from_slice(text.as_bytes());
+        room[length - after.len()..].copy_from_slice(after.as_bytes());
+        (self.length, self.needs_comma) = (self.length + comma + length, false);
+    }
+
+    #[inline(always)]
+    fn end_value(&mut self) -> &mut Self {
+        self.needs_comma = true;
+        self
     }
 
     /// Writes a value that is JSON already.
+    #[inline(never)]
     pub fn raw(&mut self, json: &str) -> &mut Self {
-        self.separate();
-        self.push(json);
-        self
+        self.begin("", json, "");
+        self.end_value()
     }
 
+    #[inline(never)]
     pub fn boolean(&mut self, value: bool) -> &mut Self {
-        self.separate();
-        if value {
-            self.push("true")
-        } else {
-            self.push("false")
-        }
-        self
+        self.begin("", if value { "true " } else { "false" }, "");
+        self.length -= usize::from(value);
+        self.end_value()
     }
 
     pub fn number(&mut self, value: impl itoa::Integer) -> &mut Self {
         self.raw(itoa::Buffer::new().format(value))
     }
 
+    #[inline(always)]
     pub fn string(&mut self, text: &str) -> &mut Self {
-        self.separate();
-        self.push("\"");
-        let mut rest = text.as_bytes();
-        while !rest.is_empty() {
-            let (read, written) = escape(rest, self.room(rest.len().min(4096) * 2 + 32));
-            (rest, self.length) = (&rest[read..], self.length + written);
+        self.quote(text.as_bytes());
+        self.end_value()
+    }
+
+    /// Most texts fit in a lane, and are spared the cost of preparing for a loop.
+    #[inline(always)]
+    fn quote(&mut self, text: &[u8]) {
+        if text.len() <= 16 { self.quote_short(text) } else { self.quote_long(text) }
+    }
+
+    #[inline(never)]
+    fn quote_short(&mut self, text: &[u8]) {
+        let (lane, comma) = (lane(text, 0), usize::from(self.needs_comma));
+        let room = self.room(ROOM + 3);
+        (room[0], room[comma]) = (b',', b'"');
+        let end = comma + 1 + room[comma + 1..].first_chunk_mut().map_or(0, |room| escape(lane, text.len(), room));
+        room[end] = b'"';
+        self.length += end + 1;
+    }
+
+    #[inline(never)]
+    fn quote_long(&mut self, text: &[u8]) {
+        self.begin("\"", "", "");
+        let (whole, last) = text.as_chunks();
+        let mut lanes = whole.iter();
+        while lanes.len() > 0 {
+            let (room, mut written) = (self.room(ROOM + 16 * lanes.len()), 0);
+            while let Some(to) = room.get_mut(written..).and_then(<[u8]>::first_chunk_mut)
+                && let Some(bytes) = lanes.next()
+            {
+                written += escape(Lane::from_array(*bytes), 16, to);
+            }
+            self.length += written;
         }
+        let rest = lane(text, text.len() - last.len());
+        self.length += self.room(ROOM).first_chunk_mut().map_or(0, |to| escape(rest, last.len(), to));
         self.push("\"");
-        self
     }
 
     pub fn key(&mut self, key: &str) -> &mut Self {
-        self.string(key).push(":");
+        self.quote(key.as_bytes());
+        self.push(":");
+        self.needs_comma = false;
         self
     }
 
     /// A key of the engine's own, which needs no escapes.
     #[inline(always)]
     pub fn name(&mut self, name: &'static str) -> &mut Self {
-        self.separate();
-        let room = self.room(name.len() + 3);
-        room[0] = b'"';
-        room[1..=name.len()].copy_from_slice(name.as_bytes());
-        room[name.len() + 1..].copy_from_slice(b"\":");
-        self.length += name.len() + 3;
+        self.begin("\"", name, "\":");
         self
     }
 
@@ -125,65 +158,21 @@ impl Writer {
 
     #[inline]
     pub fn object(&mut self, members: impl FnOnce(&mut Self)) -> &mut Self {
-        self.separate();
-        self.push("{");
+        self.begin("{", "", "");
         members(self);
         self.push("}");
-        self
+        self.end_value()
     }
 
     #[inline]
     pub fn array<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) -> &mut Self {
-        self.separate();
-        self.push("[");
+        self.begin("[", "", "");
         items.into_iter().for_each(|item| write(self, item));
         self.push("]");
-        self
+        self.end_value()
     }
 
     pub fn strings(&mut self, texts: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
         self.array(texts, |out, text| _ = out.string(text.as_ref()))
     }
-}
-
-/// Escapes as much of `from` as surely fits. Gives the bytes read and written.
-#[inline(always)]
-fn escape(from: &[u8], to: &mut [u8]) -> (usize, usize) {
-    let (mut read, mut written) = (0, 0);
-    while read < from.len()
-        && let Some(room) = to.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<24>)
-    {
-        let lane = lane(from, read);
-        room[..16].copy_from_slice(&lane.to_array());
-        let is = |byte| lane.simd_eq(u8x16::splat(byte));
-        // The zeros that pad the last lane count as control characters, and so end the text.
-        let special = is(b'"') | is(b'\\') | (lane & u8x16::splat(0xE0)).simd_eq(u8x16::splat(0));
-        let Some(special) = NonZero::new(special.to_bitmask()) else {
-            (read, written) = (read + 16, written + 16);
-            continue;
-        };
-        let plain = special.trailing_zeros() as usize;
-        (read, written) = (read + plain, written + plain);
-        if let Some(&byte) = from.get(read) {
-            (read, written) = (read + 1, written + write_escape(byte, &mut room[plain..plain + 6]));
-        }
-    }
-    (read, written)
-}
-
-#[inline(always)]
-fn write_escape(byte: u8, to: &mut [u8]) -> usize {
-    const HEX: &[u8; 16] = b"0123456789abcdef";
-    to[0] = b'\\';
-    to[1] = match byte {
-        0x20.. => byte,
-        b'\n' => b'n',
-        b'\r' => b'r',
-        b'\t' => b't',
-        _ => {
-            to[1..].copy_from_slice(&[b'u', b'0', b'0', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
-            return 6;
-        }
-    };
-    2
 }

@@ -75,7 +75,7 @@ impl Index {
                 let earlier = by_hash.insert(key(hash, next, condition), entries.len() as u32);
                 entries.push(Entry { earlier, rule, phrase });
             };
-            items(&when.upstream_code).iter().for_each(|code| add(words::code_hash(code), Phrase::GAP, CODE, 0));
+            items(&when.upstream_code).iter().for_each(|code| add(words::hash::of_code(code), Phrase::GAP, CODE, 0));
             // Only a rule that no term rules out is worth entries for its statuses or forms.
             let is_open = when.upstream_code.is_none() && when.code_words.is_none() && when.message.is_none();
             let forms = when.form.or(when.transport.map(|_| Set::of(Form::Transport)));
@@ -149,13 +149,20 @@ impl Index {
     }
 }
 
-fn starts(words: &[Word], phrase: &[u64]) -> bool {
-    match phrase {
-        [] => true,
-        [Phrase::GAP, rest @ ..] => {
-            let longest = words.iter().take(GAP_WORDS).take_while(|word| word.hash != words::BREAK).count();
-            (0..=longest).any(|skipped| starts(&words[skipped..], rest))
+#[inline(always)]
+fn starts(mut words: &[Word], mut phrase: &[u64]) -> bool {
+    loop {
+        (words, phrase) = match (words, phrase) {
+            (_, []) => return true,
+            (_, [Phrase::GAP, rest @ ..]) => return starts_after_gap(words, rest),
+            ([word, words @ ..], [next, rest @ ..]) if word.hash == *next => (words, rest),
+            _ => return false,
         }
-        [first, rest @ ..] => words.first().is_some_and(|word| word.hash == *first) && starts(&words[1..], rest),
     }
+}
+
+#[inline(never)]
+fn starts_after_gap(words: &[Word], phrase: &[u64]) -> bool {
+    let longest = words.iter().take(GAP_WORDS).take_while(|word| word.hash != words::BREAK).count();
+    (0..=longest).any(|skipped| starts(&words[skipped..], phrase))
 }

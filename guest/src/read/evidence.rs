@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
+use errwarden_lanes::contains;
 
 use super::keys::Rank;
 use super::reply::Reply;
@@ -71,7 +72,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether a code belongs to the upstream's interface, as the name of an exception does not.
     pub fn is_public(self) -> bool {
-        self.rank < 6 && !self.text.contains(' ')
+        self.rank < 6 && !contains(self.text, " ")
     }
 }
 

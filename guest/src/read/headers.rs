@@ -1,6 +1,7 @@
 //! A reply's headers, and the evidence in them.
 
 use bumpalo::Bump;
+use errwarden_lanes::{Class, before, contains, split_once};
 use percent_encoding::percent_decode_str;
 
 use super::evidence::{Candidate, Evidence};
@@ -14,7 +15,7 @@ impl<'a> Headers<'a> {
     pub fn new(raw: &'a [(String, String)], arena: &'a Bump) -> Self {
         Self(arena.alloc_slice_fill_iter(raw.iter().map(|(name, value)| {
             let mut name = name.trim_ascii();
-            if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            if const { &Class::of("").span(b'A', b'Z') }.any(name.as_bytes()) {
                 let copy = arena.alloc_str(name);
                 copy.make_ascii_lowercase();
                 name = copy;
@@ -33,7 +34,7 @@ impl<'a> Headers<'a> {
 
     /// The content type without its parameters, in its own letter case.
     pub fn media_type(self) -> Option<&'a str> {
-        Some(self.get("content-type")?.split(';').next()?.trim_ascii())
+        Some(before(self.get("content-type")?, ";").trim_ascii())
     }
 
     pub fn is_event_stream(self) -> bool {
@@ -108,7 +109,7 @@ pub fn gather<'a>(headers: Headers<'a>, found: &mut Evidence<'a>) {
             "grpc-retry-pushback-ms" if value.parse::<u64>().is_err() => found.note_retryable(false),
             "x-request-id" | "request-id" => found.note_request_id(value, 0),
             _ if name.ends_with("request-id") || name.ends_with("requestid") => {
-                found.note_request_id(value, if name.contains("client") { 5 } else { 1 });
+                found.note_request_id(value, if contains(name, "client") { 5 } else { 1 });
             }
             _ if name.ends_with("correlation-id") || name.ends_with("trace-id") => found.note_request_id(value, 4),
             "cf-ray" => found.note_request_id(value, 6),
@@ -123,8 +124,8 @@ pub fn aws_code(text: &str) -> &str {
     text.rsplit('#').next().unwrap_or(text)
 }
 
-fn challenge_parameter<'a>(challenge: &'a str, name: &str, arena: &'a Bump) -> Option<&'a str> {
-    let value = challenge.split_once(name)?.1;
+fn challenge_parameter<'a>(challenge: &'a str, name: &'static str, arena: &'a Bump) -> Option<&'a str> {
+    let value = split_once(challenge, name)?.1;
     // A quoted value has the same escapes as in JSON.
     if value.starts_with('"') { Document::parse(value, arena)?.root.as_str() } else { value.split([',', ' ']).next() }
 }

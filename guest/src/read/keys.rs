@@ -1,5 +1,7 @@
 //! What the members of an error object mean, whichever API wrote it.
 
+use errwarden_lanes::{lane, lower_case, positions};
+
 /// Where several members have one role, the lowest rank wins.
 pub type Rank = u8;
 
@@ -38,12 +40,22 @@ pub enum Role {
 
 /// Passes on `key` in lower case and without separators, so that one spelling stands for all.
 pub fn folded<T>(key: &str, look_up: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-    let (mut letters, mut length) = ([0; 24], 0);
-    for byte in key.bytes().filter(|byte| !matches!(byte, b'_' | b'-')) {
-        *letters.get_mut(length)? = byte.to_ascii_lowercase();
-        length += 1;
+    let mut letters = [0; 24];
+    let length = fold(key.as_bytes(), &mut letters)?;
+    look_up(letters.get(..length)?)
+}
+
+#[inline(never)]
+fn fold(key: &[u8], letters: &mut [u8; 24]) -> Option<usize> {
+    let first = lane(key, 0);
+    if key.len() <= 16 && positions(first, b'_') | positions(first, b'-') == 0 {
+        letters[..16].copy_from_slice(&lower_case(first).to_array());
+        return Some(key.len());
     }
-    look_up(&letters[..length])
+    key.iter().filter(|byte| !matches!(byte, b'_' | b'-')).try_fold(0, |length, byte| {
+        *letters.get_mut(length)? = byte.to_ascii_lowercase();
+        Some(length + 1)
+    })
 }
 
 pub fn role(key: &str) -> Option<Role> {

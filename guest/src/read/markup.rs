@@ -1,6 +1,7 @@
 //! XML faults and HTML pages. Real ones are often malformed, so this only pairs each text with the tag before it.
 
 use bumpalo::collections::String;
+use errwarden_lanes::{find, split_once};
 
 use super::evidence::{Candidate, Evidence, Form};
 use super::keys::{Role, role};
@@ -53,9 +54,9 @@ fn elements(markup: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut rest = markup;
     std::iter::from_fn(move || {
         loop {
-            let (tag, after) = rest.split_once('<')?.1.split_once('>')?;
+            let (tag, after) = split_once(split_once(rest, "<")?.1, ">")?;
             let (text, next) = match after.trim_ascii_start().strip_prefix("<![CDATA[") {
-                Some(inside) => inside.split_once("]]>").unwrap_or((inside, "")),
+                Some(inside) => split_once(inside, "]]>").unwrap_or((inside, "")),
                 None => after.split_at(next_tag(after)),
             };
             rest = next;
@@ -71,7 +72,7 @@ fn elements(markup: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// A `<` that is followed by another before any `>` is text, which its writer forgot to escape.
 fn next_tag(text: &str) -> usize {
-    let close = text.find('<').and_then(|open| Some(open + text[open..].find('>')?));
+    let close = find(text, "<").and_then(|open| Some(open + find(&text[open..], ">")?));
     close.and_then(|close| text[..close].rfind('<')).unwrap_or(text.len())
 }
 

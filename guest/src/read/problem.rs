@@ -1,5 +1,7 @@
 //! Reads an error object of any shape, by what its members are called.
 
+use errwarden_lanes::{before, contains};
+
 use super::evidence::{Candidate, Evidence, MOST};
 use super::headers::aws_code;
 use super::keys::{Rank, Role, role};
@@ -96,7 +98,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn scalar(&mut self, role: Role, text: &'a str, member: Member<'a>) -> bool {
-        let is_sentence = text.contains(' ') || !text.is_ascii();
+        let is_sentence = contains(text, " ") || !text.is_ascii();
         let status = text.parse().ok().filter(|status| (400..600).contains(status));
         let of_resource = self.voice == Voice::Details;
         match role {
@@ -109,20 +111,20 @@ impl<'a> Reader<'a, '_> {
             Role::Status | Role::Type | Role::Name if of_resource => return false,
             Role::Code(_) | Role::Status if let Some(status) = status => self.found.note_quoted_status(status),
             Role::Status | Role::Type if is_bare_flag(text) => {}
-            Role::Status if !is_sentence && text.contains('_') => return self.code(text, 3, member),
+            Role::Status if !is_sentence && contains(text, "_") => return self.code(text, 3, member),
             Role::Status | Role::Name if is_shouted(text) => return self.code(text, 3, member),
             Role::Name if text.ends_with("Error") || text.ends_with("Exception") => {
                 return self.code(text.rsplit(['.', '\\']).next().unwrap_or(text), 6, member);
             }
             Role::Type if member.key == "__type" => return self.code(aws_code(text), 1, member),
-            Role::Type if text.contains("://") => self.problem_type(text),
+            Role::Type if contains(text, "://") => self.problem_type(text),
             Role::Type if !is_sentence => return self.code(text.rsplit('/').next().unwrap_or(text), 4, member),
             Role::Code(rank) => return self.code(text, rank, member),
             Role::Error | Role::Errors | Role::Reason if !is_sentence => return self.code(text, 2, member),
             Role::Error | Role::Errors | Role::Reason | Role::Details => self.text(text, 3, Some(member)),
             Role::Message(rank) => {
                 // Some APIs put their code where the message belongs.
-                let code = text.split(" : ").next().filter(|code| is_shouted(code) && code.contains('_'));
+                let code = Some(before(text, " : ")).filter(|code| is_shouted(code) && code.contains('_'));
                 code.into_iter().for_each(|code| self.found.note_code(Candidate::part(code, text, 5)));
                 self.text(text, rank, Some(member));
             }
@@ -193,7 +195,7 @@ impl<'a> Reader<'a, '_> {
             let is_field = self.voice != Voice::Behind && fields::gather_item(item, self.found);
             others += usize::from(!is_field);
             match item.as_str() {
-                Some(text) if text.contains(' ') => self.text(text, 2, None),
+                Some(text) if contains(text, " ") => self.text(text, 2, None),
                 Some(_) => others += 1,
                 None if place > 3 => self.found.note_doubt(item),
                 None if is_field || self.found.message().is_some() => {

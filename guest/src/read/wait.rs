@@ -2,6 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use errwarden_lanes::{contains, split_once};
 use rustc_hash::FxHashMap;
 
 use super::evidence::Evidence;
@@ -65,8 +66,7 @@ pub fn gather(reply: &Reply, found: &mut Evidence) {
 }
 
 fn is_of_a_limit(header: &str) -> bool {
-    let mut starts = memchr::memchr_iter(b'r', header.as_bytes());
-    starts.any(|at| header[at..].starts_with("ratelimit") || header[at..].starts_with("rate-limit"))
+    contains(header, "ratelimit") || contains(header, "rate-limit")
 }
 
 /// When the rate limit that is used up starts afresh. These headers come with every reply, so the others say nothing.
@@ -77,7 +77,7 @@ fn window_reset(reply: &Reply, is_throttled: bool, until: impl Fn(f64) -> Wait) 
         if name == "ratelimit" {
             return structured_reset(value);
         }
-        let (before, after) = name.split_once("reset")?;
+        let (before, after) = split_once(name, "reset")?;
         let remaining = by_name.get([before, "remaining", after.trim_end_matches("-after")].concat().as_str());
         remaining.map_or(is_throttled, |left| number(left) == Some(0.0)).then_some(())?;
         match number(value) {

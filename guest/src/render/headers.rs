@@ -1,5 +1,6 @@
 //! The headers of a reply.
 
+use errwarden_lanes::{Class, contains};
 use errwarden_sensitive::{Kind, Kinds, key_kind};
 
 use crate::policy::Policy;
@@ -7,16 +8,19 @@ use crate::read::Reply;
 use crate::redact::{CREDENTIALS, Place, Scrubber};
 use crate::types::{Headers, Source};
 
+const IN_NAMES: &Class = &Class::of("!#$%&'*+-.^_`|~").span(b'0', b'9').span(b'a', b'z').span(b'A', b'Z');
+const IN_VALUES: &Class = &Class::of("\t").span(b' ', b'~');
+
 pub fn is_header_name(name: &str) -> bool {
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    !name.is_empty() && IN_NAMES.all(name.as_bytes())
 }
 
 pub fn is_header_value(value: &str) -> bool {
-    value.bytes().all(|byte| is_value_letter(byte.into()))
+    IN_VALUES.all(value.as_bytes())
 }
 
 fn is_value_letter(letter: char) -> bool {
-    matches!(letter, ' '..='~' | '\t')
+    u8::try_from(letter).is_ok_and(|byte| IN_VALUES.has(byte))
 }
 
 /// Sets a header of the engine's own, which needs no checking.
@@ -56,8 +60,8 @@ fn is_stale(name: &str) -> bool {
             | "signature"
             | "signature-input"
     ) || name.ends_with("digest")
-        || name.contains("checksum")
-        || name.contains("crc32")
+        || contains(name, "checksum")
+        || contains(name, "crc32")
 }
 
 /// The upstream's headers that `wanted` picks, scrubbed.
@@ -109,6 +113,6 @@ pub fn without_secrets<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>) -> He
 pub fn is_credential_header(name: &str) -> bool {
     let steers = matches!(name, "www-authenticate" | "mcp-session-id")
         || name.starts_with("access-control-")
-        || name.contains("limit");
+        || contains(name, "limit");
     !steers && key_kind(name).is_some_and(|(kind, _)| kind == Kind::Credential)
 }

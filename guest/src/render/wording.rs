@@ -56,6 +56,7 @@ impl<'c, 'a> Circumstances<'c, 'a> {
     }
 
     /// The conditions beyond [`Traits`].
+    #[inline(always)]
     pub fn fit(&self, when: &Situation) -> bool {
         let (reply, context) = (self.reply, &self.reply.call.context);
         when.status.as_ref().is_none_or(|statuses| statuses.iter().any(|it| it.contains(self.status)))

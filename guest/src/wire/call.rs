@@ -243,11 +243,9 @@ fn number<T: std::str::FromStr>(value: Json) -> Parsed<T> {
 
 /// Clocks give fractions, and a deadline that has passed leaves less than nothing.
 fn milliseconds(value: Json) -> Parsed<u64> {
-    let whole = value.raw().split('.').next().unwrap_or_default();
+    let (whole, fraction) = errwarden_lanes::split_once(value.raw(), ".").unwrap_or((value.raw(), ""));
     let number = whole.parse().ok().or_else(|| whole.parse::<i64>().ok().map(|_negative| 0));
-    number
-        .filter(|_| !value.raw().contains(['e', 'E']))
-        .ok_or_else(|| InvalidCall::expected("a number of milliseconds"))
+    number.filter(|_| !fraction.contains(['e', 'E'])).ok_or_else(|| InvalidCall::expected("a number of milliseconds"))
 }
 
 fn string(value: Json) -> Parsed<String> {

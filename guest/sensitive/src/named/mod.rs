@@ -29,7 +29,7 @@ pub fn field_kind(key: &str, value: &str) -> Option<(Kind, &'static str)> {
 pub fn value(scan: &mut Scan, name: Word) -> Option<()> {
     name.start.only_if(name.start.at >= scan.read.value.max(scan.read.userinfo))?;
     let word_before = || if name.start.before() == b' ' { name.start.previous_word().text() } else { &[] };
-    let remnant = || names::role_of_remnant(name.text()).filter(|_| name.start.comes_after("..."));
+    let remnant = || name.start.comes_after("...").then(|| names::role_of_remnant(name.text()))?;
     let role = names::role(name.text(), word_before).or_else(remnant).or_else(|| role_in_sentence(name))?;
     if matches!(role, Role::Trace | Role::Sql) {
         return None;

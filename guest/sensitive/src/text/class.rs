@@ -1,71 +1,12 @@
-//! Sets of bytes.
+//! The sets of bytes that the rules share.
 
-/// A set of bytes.
-pub struct Class([bool; 256]);
-
-impl Class {
-    pub const fn of(members: &str) -> Class {
-        Class([false; 256]).plus(members)
-    }
-
-    pub const fn plus(&self, members: &str) -> Class {
-        self.set(members, true)
-    }
-
-    pub const fn minus(&self, members: &str) -> Class {
-        self.set(members, false)
-    }
-
-    const fn span(&self, mut first: usize, last: usize) -> Class {
-        let mut table = self.0;
-        while first <= last {
-            table[first] = true;
-            first += 1;
-        }
-        Class(table)
-    }
-
-    const fn set(&self, members: &str, value: bool) -> Class {
-        let (mut table, mut members) = (self.0, members.as_bytes());
-        while let [member, rest @ ..] = members {
-            table[*member as usize] = value;
-            members = rest;
-        }
-        Class(table)
-    }
-
-    pub const fn has(&self, byte: u8) -> bool {
-        self.0[byte as usize]
-    }
-
-    pub fn all(&self, bytes: &[u8]) -> bool {
-        bytes.iter().all(|&byte| self.has(byte))
-    }
-
-    pub fn any(&self, bytes: &[u8]) -> bool {
-        bytes.iter().any(|&byte| self.has(byte))
-    }
-
-    /// How many bytes at the start belong to the set.
-    pub fn leading(&self, bytes: &[u8]) -> usize {
-        bytes.iter().position(|&byte| !self.has(byte)).unwrap_or(bytes.len())
-    }
-
-    /// How many bytes at the end belong to the set.
-    pub fn trailing(&self, bytes: &[u8]) -> usize {
-        bytes.iter().rev().position(|&byte| !self.has(byte)).unwrap_or(bytes.len())
-    }
-
-    pub fn count(&self, bytes: &[u8]) -> usize {
-        bytes.iter().filter(|&&byte| self.has(byte)).count()
-    }
-}
+pub use errwarden_lanes::Class;
 
 pub const DIGIT: &Class = &Class::of("0123456789");
 pub const HEX: &Class = &DIGIT.plus("abcdefABCDEF");
 pub const LOWER: &Class = &Class::of("abcdefghijklmnopqrstuvwxyz");
 pub const UPPER: &Class = &Class::of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-pub const LETTER: &Class = &LOWER.span(b'A' as usize, b'Z' as usize);
+pub const LETTER: &Class = &LOWER.span(b'A', b'Z');
 pub const ALNUM: &Class = &LETTER.plus("0123456789");
 pub const IDENTIFIER: &Class = &ALNUM.plus("_");
 /// Also the URL-safe base64 alphabet.

@@ -78,8 +78,15 @@ impl<'a> Cursor<'a> {
         self.literal(literal).unwrap_or(self)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn any_of(self, literals: &[&str]) -> Option<Self> {
+        // Inlined, this is a few comparisons with constants, and mostly all that is needed.
+        let next = self.peek();
+        literals.iter().any(|literal| literal.as_bytes().first() == Some(&next)).then(|| self.first_of(literals))?
+    }
+
+    #[inline(never)]
+    fn first_of(self, literals: &[&str]) -> Option<Self> {
         let next = self.peek();
         literals.iter().filter(|literal| literal.as_bytes().first() == Some(&next)).find_map(|it| self.literal(it))
     }
@@ -98,11 +105,15 @@ impl<'a> Cursor<'a> {
     /// Past any number of bytes of a class. A rule that may fail afterwards uses [`Self::skip_up_to`] or marks the run
     /// as read, unless no other word of the run can start the same rule.
     pub fn skip(self, class: &Class) -> Self {
-        Cursor { at: self.at + class.leading(self.rest()), ..self }
+        self.skip_up_to(usize::MAX, class)
     }
 
     pub fn skip_up_to(self, limit: usize, class: &Class) -> Self {
-        Cursor { at: self.at + run_after(self.text, self.at, limit, class), ..self }
+        if self.sees(class) {
+            Cursor { at: self.at + run_after(self.text, self.at, limit, class), ..self }
+        } else {
+            self
+        }
     }
 
     /// Past at least one byte of a class.
@@ -125,7 +136,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn back_up_to(self, limit: usize, class: &Class) -> Self {
-        Cursor { at: self.at - run_before(self.text, self.at, limit, class), ..self }
+        if self.follows(class) {
+            Cursor { at: self.at - run_before(self.text, self.at, limit, class), ..self }
+        } else {
+            self
+        }
     }
 
     /// Back over the bytes of a class, but not past `start`.
@@ -218,12 +233,12 @@ impl<'a> Cursor<'a> {
 // Hundreds of steps share these two loops, which keeps the module small.
 #[inline(never)]
 fn run_after(text: &[u8], at: usize, limit: usize, class: &Class) -> usize {
-    class.leading(text.get(at..text.len().min(at.saturating_add(limit))).unwrap_or_default())
+    class.run_after(text, at, limit)
 }
 
 #[inline(never)]
 fn run_before(text: &[u8], at: usize, limit: usize, class: &Class) -> usize {
-    class.trailing(text.get(at.saturating_sub(limit)..at).unwrap_or_default())
+    class.run_before(text, at, limit)
 }
 
 /// A stretch of a text that knows what surrounds it.

@@ -1,5 +1,7 @@
 //! Word lists that the compiler turns into hash tables.
 
+use errwarden_lanes::{first, lane, lower_case};
+
 /// Maps words to values, in any letter case. `SLOTS` is a power of two, at least twice the number of words.
 pub struct Lexicon<T: 'static, const SLOTS: usize = 128> {
     groups: &'static [(T, &'static str)],
@@ -42,8 +44,15 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
         Lexicon { groups, slots }
     }
 
+    /// Most words are unknown, and a free slot says so without a call.
+    #[inline(always)]
     pub fn get(&self, word: &[u8]) -> Option<T> {
-        let mut index = hash(word);
+        let index = hash(word) % SLOTS;
+        if self.slots[index].length == 0 { None } else { self.probe(index, word) }
+    }
+
+    #[inline(never)]
+    fn probe(&self, mut index: usize, word: &[u8]) -> Option<T> {
         loop {
             let slot = self.slots[index % SLOTS];
             if slot.length == 0 {
@@ -62,7 +71,10 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
 
 #[inline(never)]
 fn spells(words: &str, offset: u16, word: &[u8]) -> bool {
-    words.as_bytes().iter().skip(offset.into()).zip(word).all(|(known, byte)| known.eq_ignore_ascii_case(byte))
+    (0..word.len()).step_by(16).all(|at| {
+        let known = first(lane(words.as_bytes(), usize::from(offset) + at), word.len() - at);
+        lower_case(known) == lower_case(lane(word, at))
+    })
 }
 
 /// Looks at three bytes and the length, so that a long word costs no more than a short one.

@@ -33,8 +33,12 @@ fn bare(name: &str) -> impl DoubleEndedIterator<Item = u8> {
     name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
-fn ends_with(name: &str, ending: &str) -> bool {
-    bare(name).rev().take(ending.len()).eq(ending.bytes().rev())
+/// Every header of every request is asked about, and its last two letters mostly settle it.
+fn ends_with(name: &str, endings: &[&str]) -> bool {
+    let mut letters = bare(name).rev();
+    let (Some(last), Some(before_last)) = (letters.next(), letters.next()) else { return false };
+    let mut likely = endings.iter().filter_map(|ending| ending.as_bytes().strip_suffix(&[before_last, last]));
+    likely.any(|rest| bare(name).rev().skip(2).take(rest.len()).eq(rest.iter().rev().copied()))
 }
 
 fn guards_form(name: &str) -> bool {
@@ -53,15 +57,15 @@ fn is_credential(name: &str, value: &str) -> bool {
     if bare(name).eq("key".bytes()) {
         return looks_generated(value);
     }
-    CREDENTIALS.iter().any(|ending| ends_with(name, ending))
-        && !MARKERS.iter().any(|ending| ends_with(name, ending))
+    ends_with(name, CREDENTIALS)
+        && !ends_with(name, MARKERS)
         && !guards_form(name)
         && !SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
 }
 
 /// A credential as the engine takes it. Cookies are labelled, so that a success keeps them.
 pub(crate) fn as_secret(name: &str, value: &str) -> String {
-    if ends_with(name, "cookie") { format!("Cookie: {value}") } else { value.to_owned() }
+    if ends_with(name, &["cookie"]) { format!("Cookie: {value}") } else { value.to_owned() }
 }
 
 /// A form as a JSON object. A name that repeats gets a list.

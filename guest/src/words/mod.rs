@@ -3,7 +3,10 @@
 //! Quoted values, paths and stack frames are data, not wording: `'feature/timeout'` is no timeout. Each becomes
 //! one opaque word, which only a `*` in a phrase can match.
 
+pub mod hash;
+
 use bumpalo::collections::Vec;
+use errwarden_lanes::{Class, contains, first, lane, split_once};
 
 /// Stands for a value.
 pub const OPAQUE: u64 = 0;
@@ -26,35 +29,11 @@ impl Word<'_> {
     pub const BREAK: Self = Self { text: "", hash: BREAK, at: 0, is_plain: true };
 }
 
-const SEED: u64 = 0xcbf2_9ce4_8422_2325;
-
-const fn mix(hash: u64, byte: u8) -> u64 {
-    (hash ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x100_0000_01b3)
-}
-
-/// The hash of an ASCII word. Letter case and apostrophes do not count.
-pub const fn hash(word: &str) -> u64 {
-    let (mut hash, mut index) = (SEED, 0);
-    while index < word.len() {
-        if word.as_bytes()[index] != b'\'' {
-            hash = mix(hash, word.as_bytes()[index]);
-        }
-        index += 1;
-    }
-    hash
-}
-
 /// Whether a word is one of these, which are in lower case.
 macro_rules! is_one_of {
-    ($word:expr, $($known:literal)|+) => { $($word.hash == const { $crate::words::hash($known) })||+ };
+    ($word:expr, $($known:literal)|+) => { $($word.hash == const { $crate::words::hash::of_known($known) })||+ };
 }
 pub(crate) use is_one_of;
-
-/// The hash of a whole code. `RATE_LIMITED`, `rateLimited` and `rate-limited` are one code.
-pub fn code_hash(code: &str) -> u64 {
-    let counts = |(index, byte): &(usize, u8)| *index == 0 || !matches!(byte, b'_' | b'-' | b' ');
-    code.bytes().enumerate().filter(counts).fold(SEED, |hash, (_, byte)| mix(hash, byte))
-}
 
 /// Appends the words of an identifier in any case style.
 pub fn split_code<'a>(code: &'a str, words: &mut Vec<Word<'a>>) {
@@ -68,7 +47,7 @@ pub fn split_code<'a>(code: &'a str, words: &mut Vec<Word<'a>>) {
             && (bytes[at - 1].is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
         if !is_letter || is_hump {
             if let Some(text) = code.get(start..at).filter(|text| !text.is_empty()) {
-                words.push(Word { text, hash: hash(text), at: start, is_plain: true });
+                words.push(Word { text, hash: hash::of_word(text), at: start, is_plain: true });
             }
             start = if is_hump { at } else { at + 1 };
         }
@@ -109,7 +88,9 @@ const CLASS: [u8; 256] = {
 pub fn split<'a>(text: &'a str, words: &mut Vec<Word<'a>>) {
     let mut splitter = Splitter { text, at: 0, words };
     while let Some(byte) = splitter.byte(splitter.at) {
-        splitter.step(byte);
+        if !splitter.plain_word(byte) {
+            splitter.step(byte);
+        }
     }
     words.push(Word::BREAK);
 }
@@ -133,6 +114,7 @@ impl Splitter<'_, '_, '_> {
         self.text.get(self.at..).unwrap_or_default()
     }
 
+    #[inline(always)]
     fn push(&mut self, end: usize, hash: u64) {
         self.words.push(Word {
             text: self.text.get(self.at..end).unwrap_or_default(),
@@ -143,6 +125,22 @@ impl Splitter<'_, '_, '_> {
         self.at = end;
     }
 
+    /// Takes a word as most are: short, in lower case after its first letter, and joined to nothing.
+    #[inline(always)]
+    fn plain_word(&mut self, initial: u8) -> bool {
+        const LOWER: &Class = &Class::of("").span(b'a', b'z');
+        let lane = lane(self.text.as_bytes(), self.at);
+        let length = (LOWER.positions(lane) | 1).trailing_ones() as usize;
+        let end = self.at + length;
+        let is_plain = initial.is_ascii_alphabetic() && length < 16 && self.class(end) == 0;
+        if is_plain {
+            self.push(end, hash::of_lane(first(lane, length)));
+            self.at += usize::from(self.byte(end) == Some(b' '));
+        }
+        is_plain
+    }
+
+    #[inline(never)]
     fn step(&mut self, byte: u8) {
         match byte {
             b' ' => self.at += 1,
@@ -162,11 +160,7 @@ impl Splitter<'_, '_, '_> {
     }
 
     fn word(&mut self) {
-        let bytes = self.text.as_bytes();
-        // Most words are lower-case letters after the first, and are done with here.
-        let length = 1 + bytes[self.at + 1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-        let (mut end, mut seen) = (self.at + length, self.class(self.at) & !CODE_LIKE);
-        let mut hash = bytes[self.at..end].iter().fold(SEED, |hash, byte| mix(hash, *byte));
+        let (mut end, mut seen) = (self.at + 1, self.class(self.at) & !CODE_LIKE);
         while let Some(byte) = self.byte(end) {
             let class = CLASS[usize::from(byte)];
             if class & (LETTER | DIGIT) == 0 {
@@ -178,21 +172,22 @@ impl Splitter<'_, '_, '_> {
                     break;
                 }
             }
-            (end, seen, hash) = (end + 1, seen | class, if byte == b'\'' { hash } else { mix(hash, byte) });
+            (end, seen) = (end + 1, seen | class);
         }
         if seen & SLASH != 0 {
             let tail = self.text.as_bytes()[end..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
             self.push(end + tail, OPAQUE);
         } else if seen & (HYPHEN | DIGIT) == HYPHEN
-            && let Some((first, second)) = self.text.get(self.at..end).and_then(|word| word.split_once('-'))
-            && !second.contains('-')
+            && let Some((first, second)) = self.text.get(self.at..end).and_then(|word| split_once(word, "-"))
+            && !contains(second, "-")
         {
             // `rate-limited` is wording, while `fix-timeout-bug` and `order-404` are names.
-            self.push(self.at + first.len(), self::hash(first));
+            self.push(self.at + first.len(), hash::of_word(first));
             self.at += 1;
-            self.push(end, self::hash(second));
+            self.push(end, hash::of_word(second));
         } else {
-            self.words.push(Word { text: &self.text[self.at..end], hash, at: self.at, is_plain: seen == LETTER });
+            let text = &self.text[self.at..end];
+            self.words.push(Word { text, hash: hash::of_word(text), at: self.at, is_plain: seen == LETTER });
             self.at = end;
         }
     }
@@ -209,7 +204,7 @@ impl Splitter<'_, '_, '_> {
             _ => return self.at += first.len_utf8(),
         };
         let letters = self.rest()[..length].chars().filter(|letter| *letter != '’').flat_map(char::to_lowercase);
-        let hash = letters.fold(SEED, |hash, letter| letter.encode_utf8(&mut [0; 4]).bytes().fold(hash, mix));
+        let hash = hash::of_word(&bumpalo::collections::String::from_iter_in(letters, self.words.bump()));
         self.push(self.at + length, hash);
     }
 
@@ -228,7 +223,7 @@ impl Splitter<'_, '_, '_> {
 
     /// Whether a quote here holds another error's message, as in `Server error '503 Service Unavailable'`.
     fn holds_message(&self, inside: &str) -> bool {
-        if !inside.contains(' ') {
+        if !contains(inside, " ") {
             return false;
         }
         let Some(before) = self.words.last().filter(|word| word.hash != BREAK) else { return self.at < 2 };

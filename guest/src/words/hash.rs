@@ -1,0 +1,53 @@
+//! Hashes by which words and codes are compared.
+
+use errwarden_lanes::{Lane, lane, lower_case, positions};
+use wide::bytemuck::cast;
+
+const SEED: u64 = 0xcbf2_9ce4_8422_2325;
+
+/// Takes in 16 bytes, of which those past the end of the word are zero.
+const fn mix(hash: u64, [low, high]: [u64; 2]) -> u64 {
+    let hash = (hash ^ low).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (hash ^ hash >> 32 ^ high).wrapping_mul(0xd6e8_feb8_6659_fd93)
+}
+
+/// The hash of a word of up to 16 bytes, in lower case and without apostrophes, while compiling.
+pub const fn of_known(word: &str) -> u64 {
+    let mut padded = [[0; 8]; 2];
+    padded.as_flattened_mut().split_at_mut(word.len()).0.copy_from_slice(word.as_bytes());
+    mix(SEED, [u64::from_ne_bytes(padded[0]), u64::from_ne_bytes(padded[1])])
+}
+
+/// The hash of a word that fits in a lane and has no apostrophe.
+#[inline(always)]
+pub fn of_lane(word: Lane) -> u64 {
+    mix(SEED, cast(lower_case(word)))
+}
+
+/// The hash of a word. ASCII letter case and apostrophes do not count.
+#[inline(never)]
+pub fn of_word(word: &str) -> u64 {
+    match lane(word.as_bytes(), 0) {
+        whole if word.len() <= 16 && positions(whole, b'\'') == 0 => of_lane(whole),
+        _ => of_bytes(&mut word.bytes().filter(|byte| *byte != b'\'')),
+    }
+}
+
+/// The hash of a whole code. `RATE_LIMITED`, `rateLimited` and `rate-limited` are one code.
+pub fn of_code(code: &str) -> u64 {
+    let mut bytes = code.bytes();
+    of_bytes(&mut bytes.next().into_iter().chain(bytes.filter(|byte| !matches!(byte, b'_' | b'-' | b' '))))
+}
+
+#[inline(never)]
+fn of_bytes(bytes: &mut impl Iterator<Item = u8>) -> u64 {
+    let (mut hash, mut block, mut filled) = (SEED, [0; 16], 0);
+    let take_in = |hash, block| mix(hash, cast(lower_case(Lane::from_array(block))));
+    for byte in bytes {
+        if filled == block.len() {
+            (hash, block, filled) = (take_in(hash, block), [0; 16], 0);
+        }
+        (block[filled], filled) = (byte, filled + 1);
+    }
+    take_in(hash, block)
+}
