@@ -4,15 +4,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::{Context, Result, bail};
 use errwarden::Policy;
-use rayon::prelude::*;
 
 use super::Exit;
-use crate::input::{CallInput, Lines, OwnedLine, Source};
+use crate::input::{CallInput, Lines, Source};
 use crate::policies::{self, PolicyOption};
 use crate::show::{self, Page};
 use crate::verdict::Verdict;
-
-const LINES_WORTH_A_THREAD: usize = 32;
 
 /// Give the verdict on a failure
 #[derive(clap::Args)]
@@ -68,14 +65,11 @@ impl Decide {
         let is_terminal = io::stdout().is_terminal();
         let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
         let (mut first_error, mut errors) = (None, 0);
-        while let Some(batch) = lines.read_ready().with_context(|| name.clone())? {
-            let decide = |(number, text): OwnedLine| {
-                let verdict = text.map_err(Into::into);
-                let verdict = verdict.and_then(|call| overlay.ask(&call, |call| policy.decide_json(call, None)));
-                verdict.map_err(|error| format!("line {number}: {error}"))
-            };
-            for verdict in batch.into_par_iter().with_min_len(LINES_WORTH_A_THREAD).map(decide).collect::<Vec<_>>() {
+        let decide = |call: &[u8]| overlay.ask(call, |call| policy.decide_json(call, None));
+        while let Some(verdicts) = lines.map_ready(decide).with_context(|| name.clone())? {
+            for (number, verdict) in verdicts {
                 let answer = verdict.unwrap_or_else(|error| {
+                    let error = format!("line {number}: {error}");
                     let answer = serde_json::json!({ "error": error }).to_string();
                     first_error.get_or_insert(error);
                     errors += 1;

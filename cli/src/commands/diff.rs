@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Exit;
 use crate::diff::{Change, Report};
-use crate::input::{Line, Lines, Source};
+use crate::input::{Lines, Source};
 use crate::policies::{self, PolicyName};
 
 /// Files shorter than this, in bytes, are done before anyone could read a progress bar.
@@ -47,13 +47,10 @@ impl Diff {
         let Source { name, length, reader } = Source::open(Some(&self.calls))?;
         let progress = progress_bar(length)?;
         let mut lines = Lines::new(progress.wrap_read(reader));
-        while let Some(line) = lines.read().with_context(|| name.clone())? {
-            let compare = |line: &Line| {
-                let call = line.text?;
-                Change::between(call, &old.decide_json(call, None)?, &new.decide_json(call, None)?)
-            };
-            if !line.is_blank() {
-                report.add(line.number, compare(&line).with_context(|| format!("{name}: line {}", line.number))?);
+        let compare = |call: &[u8]| Change::between(call, &old.decide_json(call, None)?, &new.decide_json(call, None)?);
+        while let Some(changes) = lines.map_ready(compare).with_context(|| name.clone())? {
+            for (number, change) in changes {
+                report.add(number, change.with_context(|| format!("{name}: line {number}"))?);
             }
         }
         progress.finish_and_clear();

@@ -4,12 +4,15 @@ use std::error::Error;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 
+use rayon::prelude::*;
+
 use super::without_bom;
 
 /// Room for the largest body that the engine reads, even with every byte of it escaped.
 pub const LONGEST_LINE: usize = 128 << 20;
 
 const BUFFER: usize = 256 << 10;
+const LINES_WORTH_A_THREAD: usize = 32;
 
 /// The lines of a stream.
 pub struct Lines<R> {
@@ -27,8 +30,8 @@ pub struct Line<'a> {
     pub text: Result<&'a [u8], TooLong>,
 }
 
-/// A line's number and text, to pass to another thread.
-pub type OwnedLine = (u64, Result<Vec<u8>, TooLong>);
+/// What came of some lines, each with its number.
+pub type Answers<T> = Vec<(u64, anyhow::Result<T>)>;
 
 /// Input past [`LONGEST_LINE`].
 #[derive(Clone, Copy, Debug)]
@@ -44,15 +47,20 @@ impl<R: Read> Lines<R> {
         self.is_mid_line || !self.reader.buffer().contains(&b'\n')
     }
 
-    /// The next line, and those after it that have already arrived. Blank ones are left out.
-    pub fn read_ready(&mut self) -> io::Result<Option<Vec<OwnedLine>>> {
+    /// Works on the next line and on those after it that have already arrived, on every core. Blank ones are left out.
+    pub fn map_ready<T: Send>(
+        &mut self,
+        work: impl Fn(&[u8]) -> anyhow::Result<T> + Sync,
+    ) -> io::Result<Option<Answers<T>>> {
         let mut batch = Vec::new();
         while let Some(line) = self.read()? {
             if !line.is_blank() {
                 batch.push((line.number, line.text.map(<[u8]>::to_vec)));
             }
             if self.may_block() {
-                return Ok(Some(batch));
+                let lines = batch.par_iter().with_min_len(LINES_WORTH_A_THREAD);
+                let answer = |text: &Result<Vec<u8>, TooLong>| work(text.as_ref().map_err(|too_long| *too_long)?);
+                return Ok(Some(lines.map(|(number, text)| (*number, answer(text))).collect()));
             }
         }
         Ok(None)

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use errwarden::InvalidCall;
 
 pub use self::context::{Caller, ContextFlags, Overlay};
-pub use self::lines::{LONGEST_LINE, Line, Lines, OwnedLine, TooLong};
+pub use self::lines::{LONGEST_LINE, Lines, TooLong};
 use self::reply::Reply;
 use crate::show;
 

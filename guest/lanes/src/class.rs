@@ -103,10 +103,10 @@ impl Class {
     pub fn leading(&self, bytes: &[u8]) -> usize {
         let mut length = 0;
         loop {
-            let run = self.in_first_lane(&bytes[length..]).trailing_ones() as usize;
+            let run = self.positions(lane(bytes, length)).trailing_ones() as usize;
             length += run;
-            if run < 16 {
-                return length;
+            if run < 16 || length >= bytes.len() {
+                return length.min(bytes.len());
             }
         }
     }

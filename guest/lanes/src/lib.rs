@@ -61,9 +61,9 @@ pub fn positions(lane: Lane, byte: u8) -> u32 {
     lane.simd_eq(Lane::splat(byte)).to_bitmask()
 }
 
-/// Where `literal` first occurs. It is a constant, which keeps the time linear.
+/// Where `literal` first occurs. The time can grow with both lengths, so the literal must not come from a call.
 #[inline(never)]
-pub fn find(text: &str, literal: &'static str) -> Option<usize> {
+pub fn find(text: &str, literal: &str) -> Option<usize> {
     let (text, literal) = (text.as_bytes(), literal.as_bytes());
     let Some(&initial) = literal.first() else { return Some(0) };
     let mut at = 0;
@@ -83,19 +83,19 @@ pub fn find(text: &str, literal: &'static str) -> Option<usize> {
 
 /// Whether `literal` occurs.
 #[inline]
-pub fn contains(text: &str, literal: &'static str) -> bool {
+pub fn contains(text: &str, literal: &str) -> bool {
     find(text, literal).is_some()
 }
 
 /// What stands before and after the first `literal`.
 #[inline]
-pub fn split_once<'t>(text: &'t str, literal: &'static str) -> Option<(&'t str, &'t str)> {
+pub fn split_once<'t>(text: &'t str, literal: &str) -> Option<(&'t str, &'t str)> {
     let (before, rest) = text.split_at_checked(find(text, literal)?)?;
     Some((before, rest.get(literal.len()..)?))
 }
 
 /// What stands before the first `literal`, or else the whole text.
 #[inline]
-pub fn before<'t>(text: &'t str, literal: &'static str) -> &'t str {
+pub fn before<'t>(text: &'t str, literal: &str) -> &'t str {
     find(text, literal).and_then(|end| text.get(..end)).unwrap_or(text)
 }

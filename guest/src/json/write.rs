@@ -81,7 +81,7 @@ impl Writer {
         self.end_value()
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn boolean(&mut self, value: bool) -> &mut Self {
         self.begin("", if value { "true " } else { "false" }, "");
         self.length -= usize::from(value);

@@ -22,8 +22,8 @@ pub struct Index {
     needs: Box<[u8]>,
     /// The last entry for each [`key`].
     by_hash: FxHashMap<u64, u32>,
-    /// A bit for each word that starts a phrase. Most words start none, and need no look-up.
-    openers: Box<[u64; 64]>,
+    /// A bit for the hash of each key. Most words are under none, and need no look-up.
+    taken: Box<[u64]>,
     entries: Box<[Entry]>,
     failing: Box<[usize]>,
     recognizing: Box<[usize]>,
@@ -33,7 +33,8 @@ struct Entry {
     /// The entry before it with the same key.
     earlier: Option<u32>,
     rule: u32,
-    phrase: u32,
+    /// The place of its phrase in the rule, if that is longer than the key.
+    longer_phrase: Option<u32>,
 }
 
 /// What is looked up.
@@ -52,8 +53,10 @@ fn key(first: u64, second: u64, condition: u8) -> u64 {
     first ^ second.rotate_left(23) ^ u64::from(condition) << 56
 }
 
-fn opener_bit(word: u64) -> (usize, u64) {
-    ((word >> 38) as usize % 64, 1 << ((word >> 32) % 64))
+/// The place of a key among some words of bits, of which there are a power of two.
+fn bit_of(key: u64, words: usize) -> (usize, u64) {
+    let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((hash >> 32) as usize & (words - 1), 1 << (hash >> 58))
 }
 
 fn phrases(when: &When, condition: u8) -> &[Phrase] {
@@ -63,41 +66,50 @@ fn phrases(when: &When, condition: u8) -> &[Phrase] {
 impl Index {
     pub fn new(rules: &[Rule]) -> Self {
         let (mut entries, mut needs) = (Vec::new(), vec![0; rules.len()]);
-        let mut openers = Box::new([0; 64]);
         let terms = |When { upstream_code, code_words, message, .. }: &When| {
             items(upstream_code).len() + items(code_words).len() + items(message).len()
         };
         let mut by_hash =
             FxHashMap::with_capacity_and_hasher(rules.iter().map(|rule| terms(&rule.when)).sum(), FxBuildHasher);
         for (rule, Rule { when, .. }) in (0..).zip(rules) {
-            let mut add = |hash: u64, next, condition, phrase| {
+            let mut add = |hash: u64, next, condition, longer_phrase| {
                 needs[rule as usize] |= condition;
                 let earlier = by_hash.insert(key(hash, next, condition), entries.len() as u32);
-                entries.push(Entry { earlier, rule, phrase });
+                entries.push(Entry { earlier, rule, longer_phrase });
             };
-            items(&when.upstream_code).iter().for_each(|code| add(words::hash::of_code(code), Phrase::GAP, CODE, 0));
+            items(&when.upstream_code).iter().for_each(|code| add(words::hash::of_code(code), Phrase::GAP, CODE, None));
             // Only a rule that no term rules out is worth entries for its statuses or forms.
             let is_open = when.upstream_code.is_none() && when.code_words.is_none() && when.message.is_none();
             let forms = when.form.or(when.transport.map(|_| Set::of(Form::Transport)));
             match (&when.status, forms) {
-                (Some(statuses), _) if is_open => statuses.iter().for_each(|it| add(it.key(), Phrase::GAP, STATUS, 0)),
+                (Some(statuses), _) if is_open => {
+                    statuses.iter().for_each(|it| add(it.key(), Phrase::GAP, STATUS, None))
+                }
                 (None, Some(forms)) if is_open => {
                     let forms = Form::ALL.iter().filter(|form| forms.contains(**form));
-                    forms.for_each(|form| add(form.index() as u64, Phrase::GAP, FORM, 0));
+                    forms.for_each(|form| add(form.index() as u64, Phrase::GAP, FORM, None));
                 }
                 _ => {}
             }
             for condition in [CODE_WORDS, MESSAGE] {
                 for (place, Phrase(hashes)) in (0..).zip(phrases(when, condition)) {
-                    let (word, bit) = opener_bit(hashes[0]);
-                    openers[word] |= bit;
-                    add(hashes[0], hashes.get(1).copied().unwrap_or(Phrase::GAP), condition, place);
+                    add(
+                        hashes[0],
+                        hashes.get(1).copied().unwrap_or(Phrase::GAP),
+                        condition,
+                        (hashes.len() > 2).then_some(place),
+                    );
                 }
             }
         }
         let places = |has: fn(&Rule) -> bool| (0..rules.len()).filter(|place| has(&rules[*place])).collect();
         let (failing, recognizing) = (places(|rule| rule.fails), places(|rule| rule.upstream.is_some()));
-        Self { needs: needs.into(), by_hash, openers, entries: entries.into(), failing, recognizing }
+        let mut taken = vec![0; (by_hash.len() / 4).next_power_of_two()];
+        for key in by_hash.keys() {
+            let (word, bit) = bit_of(*key, taken.len());
+            taken[word] |= bit;
+        }
+        Self { needs: needs.into(), by_hash, taken: taken.into(), entries: entries.into(), failing, recognizing }
     }
 
     /// The places of the rules that can make a failure of a success.
@@ -124,11 +136,11 @@ impl Index {
         Statuses::keys(terms.status.unwrap_or(0)).into_iter().for_each(|key| meet(key, STATUS));
         terms.status_around.into_iter().flat_map(Statuses::keys).for_each(|key| meet(key, STATUS));
         for (condition, words) in [(CODE_WORDS, terms.code_words), (MESSAGE, terms.message)] {
-            for (place, pair) in words.windows(2).enumerate().filter(|(_, pair)| self.may_open(pair[0].hash)) {
+            for (place, pair) in words.windows(2).enumerate() {
                 for second in [pair[1].hash, Phrase::GAP] {
-                    for &Entry { rule, phrase, .. } in self.under(key(pair[0].hash, second, condition)) {
-                        let phrase = phrases(&rules[rule as usize].when, condition).get(phrase as usize);
-                        if phrase.is_some_and(|Phrase(phrase)| starts(&words[place..], phrase)) {
+                    for &Entry { rule, longer_phrase, .. } in self.under(key(pair[0].hash, second, condition)) {
+                        let whole = |phrase| &phrases(&rules[rule as usize].when, condition)[phrase as usize].0;
+                        if longer_phrase.is_none_or(|phrase| starts(&words[place..], whole(phrase))) {
                             unmet[rule as usize] &= !condition;
                         }
                     }
@@ -138,14 +150,16 @@ impl Index {
         unmet
     }
 
-    fn may_open(&self, word: u64) -> bool {
-        let (word, bit) = opener_bit(word);
-        self.openers[word] & bit != 0
+    #[inline(always)]
+    fn under(&self, key: u64) -> impl Iterator<Item = &Entry> {
+        let (word, bit) = bit_of(key, self.taken.len());
+        let last = if self.taken[word] & bit == 0 { None } else { self.last_under(key) };
+        std::iter::successors(last, |entry| self.entries.get(entry.earlier? as usize))
     }
 
-    fn under(&self, key: u64) -> impl Iterator<Item = &Entry> {
-        let entry = |place: Option<u32>| self.entries.get(place? as usize);
-        std::iter::successors(entry(self.by_hash.get(&key).copied()), move |it| entry(it.earlier))
+    #[inline(never)]
+    fn last_under(&self, key: u64) -> Option<&Entry> {
+        self.entries.get(*self.by_hash.get(&key)? as usize)
     }
 }
 

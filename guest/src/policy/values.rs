@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use bumpalo::Bump;
+use errwarden_lanes::split_once;
 use regex_lite::{Regex, RegexBuilder};
 
 use super::reading::{FromText, FromToml, Mistake, Mistakes, Value, read_all};
@@ -201,18 +202,21 @@ impl FromText for Glob {
 }
 
 impl Glob {
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, text: &str) -> bool {
+        // A text is tried against a whole list, and its two outer bytes rule out most of that.
+        let end = self.parts.last().unwrap_or(&self.start);
+        self.start.bytes().next().is_none_or(|first| text.bytes().next() == Some(first))
+            && end.bytes().last().is_none_or(|last| text.bytes().last() == Some(last))
+            && self.matches_inside(text)
+    }
+
+    #[inline(never)]
+    fn matches_inside(&self, text: &str) -> bool {
         let Some((end, middle)) = self.parts.split_last() else { return self.start == text };
         let inside = text.strip_prefix(self.start.as_str()).and_then(|rest| rest.strip_suffix(end.as_str()));
-        inside.and_then(|inside| middle.iter().try_fold(inside, |rest, part| after(rest, part))).is_some()
+        inside.and_then(|inside| middle.iter().try_fold(inside, |rest, part| Some(split_once(rest, part)?.1))).is_some()
     }
-}
-
-/// What follows the first `part`. The texts are too short to repay the set-up of a cleverer search.
-fn after<'t>(text: &'t str, part: &str) -> Option<&'t str> {
-    let Some(first) = part.bytes().next() else { return Some(text) };
-    text.bytes().enumerate().filter(|(_, byte)| *byte == first).find_map(|(at, _)| text.get(at..)?.strip_prefix(part))
 }
 
 pub fn any_glob(globs: &[Glob], text: Option<&str>) -> bool {

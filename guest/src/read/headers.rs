@@ -124,7 +124,7 @@ pub fn aws_code(text: &str) -> &str {
     text.rsplit('#').next().unwrap_or(text)
 }
 
-fn challenge_parameter<'a>(challenge: &'a str, name: &'static str, arena: &'a Bump) -> Option<&'a str> {
+fn challenge_parameter<'a>(challenge: &'a str, name: &str, arena: &'a Bump) -> Option<&'a str> {
     let value = split_once(challenge, name)?.1;
     // A quoted value has the same escapes as in JSON.
     if value.starts_with('"') { Document::parse(value, arena)?.root.as_str() } else { value.split([',', ' ']).next() }

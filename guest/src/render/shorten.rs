@@ -87,12 +87,13 @@ fn fit<'a>(payload: Json<'a>, limit: usize, arena: &'a Bump) -> Option<String> {
         copy(payload, longest_text, clips, &mut out);
         out.finish()
     };
-    let whole = compact(usize::MAX, &mut 0);
-    if whole.len() <= limit || whole.len() >= limit * REFUSED_AT {
-        return (whole.len() <= limit).then_some(whole);
-    }
     let mut clips = 0;
     let mut text = compact((limit / LONG_TEXT_SHARE).max(128), &mut clips);
+    let unclipped = (clips > 0).then(|| compact(usize::MAX, &mut 0));
+    let whole_length = unclipped.as_ref().unwrap_or(&text).len();
+    if whole_length <= limit || whole_length >= limit * REFUSED_AT {
+        return (whole_length <= limit).then(|| unclipped.unwrap_or(text));
+    }
     if !payload.is_object() {
         text = format!(r#"{{"items":{text}}}"#);
     }

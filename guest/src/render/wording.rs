@@ -90,18 +90,21 @@ pub struct Phrasing<'p> {
 impl<'p> Phrasing<'p> {
     pub fn choose(policy: &'p Policy, circumstances: &Circumstances) -> Self {
         let mut it = Self::default();
-        for wording in policy.wordings_for(circumstances.traits).filter(|wording| circumstances.fit(&wording.when)) {
-            it.name = it.name.or(wording.name.as_ref());
-            it.sentence = it.sentence.or(wording.sentence.as_ref());
-            it.message = it.message.or(wording.message.as_ref());
-            it.next_steps = it.next_steps.or(wording.next_steps.as_deref());
-            it.status = it.status.or_else(|| wording.status?.resolve(circumstances.reply.failing_status()));
-            it.rpc_code = it.rpc_code.or(wording.rpc_code);
-            it.show = it.show.or(wording.show);
-            it.evidence = it.evidence.or(wording.evidence.as_deref());
-            it.reveal = it.reveal.or(wording.reveal);
-            it.values.extend(wording.values.0.iter().map(|(name, value)| (name.as_str(), value)));
-        }
+        // A `for` would leave and re-enter the nested iterators for each wording, at three times the cost.
+        policy.wordings_for(circumstances.traits).filter(|wording| circumstances.fit(&wording.when)).for_each(
+            |wording| {
+                it.name = it.name.or(wording.name.as_ref());
+                it.sentence = it.sentence.or(wording.sentence.as_ref());
+                it.message = it.message.or(wording.message.as_ref());
+                it.next_steps = it.next_steps.or(wording.next_steps.as_deref());
+                it.status = it.status.or_else(|| wording.status?.resolve(circumstances.reply.failing_status()));
+                it.rpc_code = it.rpc_code.or(wording.rpc_code);
+                it.show = it.show.or(wording.show);
+                it.evidence = it.evidence.or(wording.evidence.as_deref());
+                it.reveal = it.reveal.or(wording.reveal);
+                it.values.extend(wording.values.0.iter().map(|(name, value)| (name.as_str(), value)));
+            },
+        );
         it
     }
 
