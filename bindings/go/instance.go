@@ -13,11 +13,11 @@ import (
 // instance is one copy of the engine's core module, called through the canonical ABI. It serves
 // one call at a time: the push methods add arguments, and invoke uses them up.
 type instance struct {
-	module                     api.Module
-	memory                     api.Memory
-	realloc                    api.Function
-	load, decide, plan, closed export
-	handles                    map[policyID]uint32
+	module                                  api.Module
+	memory                                  api.Memory
+	realloc                                 api.Function
+	load, decide, decideSplit, plan, closed export
+	handles                                 map[policyID]uint32
 
 	stack   []uint64
 	scratch [4]uint64
@@ -47,14 +47,15 @@ func newInstance(runtime wazero.Runtime, compiled wazero.CompiledModule) (*insta
 		return export{module.ExportedFunction(name), module.ExportedFunction("cabi_post_" + name)}
 	}
 	return &instance{
-		module:  module,
-		memory:  module.Memory(),
-		realloc: module.ExportedFunction("cabi_realloc"),
-		load:    find("load"),
-		decide:  find("decide"),
-		plan:    find("plan"),
-		closed:  find("closed"),
-		handles: map[policyID]uint32{},
+		module:      module,
+		memory:      module.Memory(),
+		realloc:     module.ExportedFunction("cabi_realloc"),
+		load:        find("load"),
+		decide:      find("decide"),
+		decideSplit: find("decide-split"),
+		plan:        find("plan"),
+		closed:      find("closed"),
+		handles:     map[policyID]uint32{},
 	}, nil
 }
 

@@ -35,11 +35,11 @@ func (p *Policy) Digest() string { return p.id.Digest }
 func (p *Policy) Decide(call *Call) (*Verdict, error) {
 	text, err := withoutBody(call)
 	if err == nil {
-		text, err = p.DecideJSON(text, call.Failure.Body)
+		text, err = p.ask(func(in *instance) export { return in.decideSplit }, text, call.Failure.Body)
 	}
 	var verdict *Verdict
 	if err == nil {
-		verdict, err = parseVerdict(text)
+		verdict, err = parseSplitVerdict(text)
 	}
 	if err != nil {
 		return lastResortVerdict(), err
@@ -50,13 +50,18 @@ func (p *Policy) Decide(call *Call) (*Verdict, error) {
 // DecideJSON is Decide on the JSON forms. A body that is not nil stands for the call's
 // failure.body, and spares escaping it. With an error there is no verdict.
 func (p *Policy) DecideJSON(call, body []byte) ([]byte, error) {
+	return p.ask(func(in *instance) export { return in.decide }, call, body)
+}
+
+// ask gives what the function answers, or the closed verdict if it traps.
+func (p *Policy) ask(function func(*instance) export, call, body []byte) ([]byte, error) {
 	body = body[:min(len(body), maxBody+1)]
 	verdict, err := p.engine.run(func(in *instance) ([]byte, error) {
 		handle, err := in.handleOf(p)
 		if err != nil {
 			return nil, err
 		}
-		return in.pushNumber(handle).pushBytes(call).pushOption(body).invoke(in.decide)
+		return in.pushNumber(handle).pushBytes(call).pushOption(body).invoke(function(in))
 	})
 	if err == nil || isRefusal(err) {
 		return verdict, err

@@ -1,6 +1,7 @@
 package errwarden
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -108,4 +109,14 @@ func parseVerdict(text []byte) (*Verdict, error) {
 		return nil, fmt.Errorf("errwarden: reading a verdict: %w", err)
 	}
 	return verdict, nil
+}
+
+// parseSplitVerdict reads a line of JSON, and the reply's body if that follows on the next.
+func parseSplitVerdict(text []byte) (*Verdict, error) {
+	line, body, isSplit := bytes.Cut(text, []byte("\n"))
+	verdict, err := parseVerdict(line)
+	if err == nil && isSplit && verdict.Response != nil {
+		verdict.Response.Body = string(body)
+	}
+	return verdict, err
 }

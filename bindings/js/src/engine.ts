@@ -1,6 +1,6 @@
 /** Keeps an instance alive: loads policies into it when they are first needed, and replaces it when it is spent. */
 import { CallError, PolicyError } from "./errors.js";
-import { type Input, Instance } from "./instance.js";
+import { type Input, Instance, type Question } from "./instance.js";
 import lastResort from "./last-resort.js";
 import type { Diagnostic, PolicySource } from "./types.js";
 
@@ -80,7 +80,7 @@ export class Engine {
     });
   }
 
-  ask(question: "plan" | "decide" | "explain", policy: Compiled, call: Input, body?: Input): string {
+  ask(question: Question, policy: Compiled, call: Input, body?: Input): string {
     return this.#use((resident) => resident.instance.ask(question, resident.handleOf(policy), call, body));
   }
 

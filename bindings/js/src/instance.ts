@@ -4,6 +4,9 @@ import { CallError } from "./errors.js";
 /** Text, or the same as UTF-8. */
 export type Input = string | Uint8Array;
 
+/** The functions that take a policy and a call. */
+export type Question = "plan" | "decide" | "decide-split" | "explain";
+
 type Export = (...values: number[]) => number;
 
 /** A function of the `json` interface, and the one that frees its result. */
@@ -23,7 +26,7 @@ export class Instance {
   readonly #memory: WebAssembly.Memory;
   readonly #realloc: Export;
   readonly #unload: Export;
-  readonly #entries: Record<"load" | "plan" | "decide" | "explain" | "closed", Entry>;
+  readonly #entries: Record<Question | "load" | "closed", Entry>;
   #bytes = new Uint8Array();
   #words = new Uint32Array();
   /** The length of what `#write` wrote last. Returning a pair would allocate. */
@@ -42,6 +45,7 @@ export class Instance {
       load: entry("load"),
       plan: entry("plan"),
       decide: entry("decide"),
+      "decide-split": entry("decide-split"),
       explain: entry("explain"),
       closed: entry("closed"),
     };
@@ -62,7 +66,7 @@ export class Instance {
   }
 
   /** `plan` has no parameters for a body, and ignores the values given for them. */
-  ask(question: "plan" | "decide" | "explain", policy: number, json: Input, body?: Input): string {
+  ask(question: Question, policy: number, json: Input, body?: Input): string {
     const { call, free } = this.#entries[question];
     const result =
       body === undefined

@@ -1,6 +1,7 @@
 import { encodeBody, encodeCall } from "./encode.js";
 import type { Compiled, Engine } from "./engine.js";
 import { CallError } from "./errors.js";
+import type { Input } from "./instance.js";
 import type { Call, Explanation, Plan, Verdict } from "./types.js";
 
 /**
@@ -25,7 +26,13 @@ export class Policy {
 
   /** Judges one call. If the engine traps, the verdict is the closed one. */
   decide(call: Call): Verdict {
-    return JSON.parse(this.decideJson(encodeCall(call), encodeBody(call)));
+    const json = encodeCall(call);
+    const body = encodeBody(call);
+    try {
+      return parseSplit(this.#engine.ask("decide-split", this.#compiled, json, body));
+    } catch (error) {
+      return JSON.parse(this.#closedAfter(error, json, body));
+    }
   }
 
   /** `decide` from JSON text to JSON text, byte for byte as in every runtime. `body` stands for `failure.body`. */
@@ -33,8 +40,7 @@ export class Policy {
     try {
       return this.#engine.ask("decide", this.#compiled, call, body);
     } catch (error) {
-      if (error instanceof CallError) throw error;
-      return this.#engine.closed(this.#compiled, call, body);
+      return this.#closedAfter(error, call, body);
     }
   }
 
@@ -52,4 +58,17 @@ export class Policy {
   closed(call: Call): Verdict {
     return JSON.parse(this.#engine.closed(this.#compiled, encodeCall({ context: call.context })));
   }
+
+  #closedAfter(error: unknown, call: Input, body: Input | undefined): string {
+    if (error instanceof CallError) throw error;
+    return this.#engine.closed(this.#compiled, call, body);
+  }
+}
+
+/** Reads a line of JSON, and the reply's body after it. */
+function parseSplit(text: string): Verdict {
+  const end = text.indexOf("\n");
+  const verdict: Verdict = JSON.parse(text.slice(0, end));
+  if (verdict.response) verdict.response.body = text.slice(end + 1);
+  return verdict;
 }

@@ -15,7 +15,7 @@ function watchInstances(t) {
     constructor(module) {
       const { exports } = new Instance(module);
       watch.instances.push(exports);
-      const isBroken = (name) => watch.broken.some((entry) => name === `errwarden:policy/json@1.0.0#${entry}`);
+      const isBroken = (name) => watch.broken.some((entry) => name.startsWith(`errwarden:policy/json@1.0.0#${entry}`));
       const outOfBounds = Array(9).fill(2 ** 31 - 9);
       const guarded =
         (name) =>
@@ -29,6 +29,16 @@ function watchInstances(t) {
   t.after(() => Object.assign(WebAssembly, { Instance }));
   return watch;
 }
+
+test("a verdict is the same as an object and as JSON, whatever the reply's body holds", () => {
+  const policy = warden.setPolicy("kept", "transparent");
+  for (const body of ["", "\n", "one\r\ntwo\n\n", "\ufeff\ufeff注文 😀", '"\\\u0000']) {
+    for (const status of [200, 404]) {
+      const call = { failure: { status, body } };
+      assert.deepEqual(policy.decide(call), JSON.parse(policy.decideJson(JSON.stringify(call))));
+    }
+  }
+});
 
 test("a body is the same as text, bytes, a value or part of the call's JSON", () => {
   for (const message of ["No such order", "é".repeat(999), "No 注文 😀 here", "ends in 😀", ""]) {

@@ -1,6 +1,6 @@
 //! The interface `json`.
 
-use errwarden_engine::{Origin, print_handling, print_loaded, print_refusal, print_verdict};
+use errwarden_engine::{Origin, print_handling, print_loaded, print_refusal, print_verdict, print_verdict_split};
 
 use crate::bindings::exports::errwarden::policy::engine::{Guest as Typed, Handle};
 use crate::bindings::exports::errwarden::policy::json::Guest;
@@ -17,6 +17,10 @@ impl Guest for Stock {
 
     fn decide(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {
         Ok(print_verdict(&<Self as Typed>::decide(policy, Self::parse_call(call, body)?)))
+    }
+
+    fn decide_split(policy: Handle, call: Vec<u8>, body: Option<Vec<u8>>) -> Result<String, String> {
+        Ok(print_verdict_split(&<Self as Typed>::decide(policy, Self::parse_call(call, body)?)))
     }
 
     fn plan(policy: Handle, call: Vec<u8>) -> Result<String, String> {

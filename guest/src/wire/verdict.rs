@@ -9,8 +9,22 @@ use crate::types::{Envelope, Verdict};
 
 /// The JSON form of a verdict, on one line.
 pub fn print_verdict(verdict: &Verdict) -> String {
-    let body_length = verdict.response.as_ref().map_or(0, |response| response.body.len());
-    let mut out = Writer::with_capacity(1024 + body_length * 2);
+    let body = body_of(verdict);
+    print_with_body(verdict, body, body.len() * 2)
+}
+
+/// The same with an empty `response.body`, then a line feed, then that body as it is.
+pub fn print_verdict_split(verdict: &Verdict) -> String {
+    let body = body_of(verdict);
+    print_with_body(verdict, "", body.len()) + "\n" + body
+}
+
+fn body_of(verdict: &Verdict) -> &str {
+    verdict.response.as_ref().map_or("", |response| &response.body)
+}
+
+fn print_with_body(verdict: &Verdict, body: &str, room_for_body: usize) -> String {
+    let mut out = Writer::with_capacity(1024 + room_for_body);
     out.object(|out| {
         out.name("failed").boolean(verdict.failed);
         if let Some(envelope) = &verdict.envelope {
@@ -33,7 +47,7 @@ pub fn print_verdict(verdict: &Verdict) -> String {
         if let Some(response) = &verdict.response {
             out.name("response").object(|out| {
                 write_headers(out.name("status").number(response.status).name("headers"), &response.headers);
-                out.name("body").string(&response.body);
+                out.name("body").string(body);
             });
         }
         out.name("decided_by").object(|out| {
