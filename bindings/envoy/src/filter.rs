@@ -5,18 +5,20 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use errwarden_engine::Handling;
+use errwarden_lanes::split_once;
 use proxy_wasm::traits::{Context, HttpContext};
-use proxy_wasm::types::Action;
+use proxy_wasm::types::{Action, MapType};
 
 use crate::config::Config;
+use crate::headers::Headers;
 use crate::judge::Judge;
 use crate::properties::{self, Author, Route};
-use crate::types::{Call, Context as CallContext, Response, Source, Transport};
+use crate::types::{Call, Response, Source, Transport};
 use crate::wire::{self, Decoder, Events, Held};
 
 pub struct Filter {
     config: Rc<Config>,
-    request_headers: Vec<(String, String)>,
+    request_headers: Headers,
     request_body: Vec<u8>,
     state: State,
 }
@@ -62,27 +64,30 @@ struct Streaming {
 
 impl Filter {
     pub fn new(config: Rc<Config>) -> Self {
-        Self { config, request_headers: Vec::new(), request_body: Vec::new(), state: State::Passing }
+        Self { config, request_headers: Headers::default(), request_body: Vec::new(), state: State::Passing }
     }
 
-    /// Adds what a plan depends on, and chooses the policy.
-    fn outline_request(&mut self, context: &mut CallContext, route: &Route) -> Judge {
-        let headers = &self.request_headers;
-        context.method = wire::header(headers, ":method").map(str::to_owned);
-        wire::request::describe_body(context, headers, &mem::take(&mut self.request_body));
-        let tenant = route.tenant.as_deref().or_else(|| wire::header(headers, self.config.tenant_header.as_ref()?));
-        Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent }
-    }
+    /// Adds what the request says to `call`, chooses the policy, and asks it what to do with the reply's body.
+    fn describe_request(&mut self, call: &mut Call) -> (Judge, Handling) {
+        let (route, headers) = (Route::current(), Vec::from_iter(self.request_headers.iter()));
+        let tenant = route.tenant.as_deref().or_else(|| wire::header(&headers, self.config.tenant_header.as_ref()?));
+        let judge = Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent };
+        call.context.method = wire::header(&headers, ":method").map(str::to_owned);
+        wire::request::describe_body(&mut call.context, &headers, &mem::take(&mut self.request_body));
+        let handling = judge.policy.plan(call);
+        if handling == Handling::Pass && call.failure.transport.is_none() {
+            return (judge, handling);
+        }
 
-    /// Adds the rest, which only a verdict needs.
-    fn describe_request(&mut self, context: &mut CallContext, route: Route) {
-        let headers = mem::take(&mut self.request_headers);
-        let query = wire::header(&headers, ":path").and_then(|path| path.split_once('?')).unwrap_or_default().1;
+        // Only a verdict needs the rest.
+        let query = wire::header(&headers, ":path").and_then(|path| split_once(path, "?")).unwrap_or_default().1;
+        let context = &mut call.context;
         context.request_id = wire::header(&headers, "x-request-id").map(str::to_owned);
         context.upstream = route.upstream;
         context.roles = properties::roles(&self.config.roles_metadata);
         context.now_ms = self.get_current_time().duration_since(UNIX_EPOCH).ok().map(|now| now.as_millis() as u64);
         wire::request::describe_head(context, &headers, query, route.idempotency_header.as_deref());
+        (judge, handling)
     }
 
     fn hold(&mut self, mut holding: Box<Holding>, size: usize, is_last: bool) -> Action {
@@ -123,9 +128,7 @@ impl Filter {
     fn stand_in(&mut self, how: Transport, has_body: bool) -> Action {
         let mut call = Call::default();
         call.failure.transport = Some(how);
-        let route = Route::current();
-        let judge = self.outline_request(&mut call.context, &route);
-        self.describe_request(&mut call.context, route);
+        let (judge, _) = self.describe_request(&mut call);
         match judge.decide(&mut call).response {
             Some(response) if has_body => {
                 self.replace_headers(&response);
@@ -197,9 +200,9 @@ impl Context for Filter {}
 impl HttpContext for Filter {
     fn on_http_request_headers(&mut self, _: usize, _: bool) -> Action {
         // Envoy shows them only now.
-        self.request_headers = to_text(self.get_http_request_headers_bytes());
-        if let Some(readable) = wire::header(&self.request_headers, "accept-encoding").and_then(wire::readable_codings)
-        {
+        self.request_headers = Headers::current(MapType::HttpRequestHeaders);
+        let accepted = self.request_headers.iter().find(|(name, _)| *name == "accept-encoding");
+        if let Some(readable) = accepted.and_then(|(_, codings)| wire::readable_codings(codings)) {
             self.set_http_request_header("accept-encoding", Some(&readable));
         }
         Action::Continue
@@ -216,9 +219,13 @@ impl HttpContext for Filter {
     fn on_http_response_headers(&mut self, _: usize, is_last: bool) -> Action {
         let mut call = Call::default();
         let failure = &mut call.failure;
-        failure.headers = to_text(self.get_http_response_headers_bytes());
-        failure.status = wire::header(&failure.headers, ":status").and_then(|status| status.parse().ok());
-        failure.headers.retain(|(name, _)| !name.starts_with(':'));
+        for header in Headers::current(MapType::HttpResponseHeaders).iter() {
+            match header {
+                (":status", status) => failure.status = status.parse().ok(),
+                (name, _) if name.starts_with(':') => {}
+                _ => failure.headers.push(owned(header)),
+            }
+        }
         if wire::is_grpc(failure) {
             return Action::Continue;
         }
@@ -227,12 +234,7 @@ impl HttpContext for Filter {
             Author::Gateway => failure.source = Source::Gateway,
             Author::Nobody(how) => return self.stand_in(how, !is_last),
         }
-        let route = Route::current();
-        let judge = self.outline_request(&mut call.context, &route);
-        let handling = judge.policy.plan(&call);
-        if handling != Handling::Pass {
-            self.describe_request(&mut call.context, route);
-        }
+        let (judge, handling) = self.describe_request(&mut call);
         match handling {
             Handling::Pass => Action::Continue,
             Handling::Buffer(limit) => {
@@ -274,7 +276,7 @@ impl HttpContext for Filter {
     fn on_http_response_trailers(&mut self, _: usize) -> Action {
         match mem::replace(&mut self.state, State::Passing) {
             State::Holding(mut holding) => {
-                holding.call.failure.headers.extend(to_text(self.get_http_response_trailers_bytes()));
+                holding.call.failure.headers.extend(Headers::current(MapType::HttpResponseTrailers).iter().map(owned));
                 self.conclude(*holding, Moment::NoMoreReads)
             }
             // No bytes can be added any more, and without them the reply must not look whole.
@@ -287,7 +289,6 @@ impl HttpContext for Filter {
     }
 }
 
-fn to_text(headers: Vec<(String, Vec<u8>)>) -> Vec<(String, String)> {
-    let text = |value| String::from_utf8(value).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
-    headers.into_iter().map(|(name, value)| (name, text(value))).collect()
+fn owned((name, value): (&str, &str)) -> (String, String) {
+    (name.to_owned(), value.to_owned())
 }

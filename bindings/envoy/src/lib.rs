@@ -2,6 +2,7 @@
 
 mod config;
 mod filter;
+mod headers;
 mod judge;
 mod properties;
 #[path = "../../../host/src/tower/wire/mod.rs"]

@@ -81,7 +81,7 @@ impl Exchange {
         let key_header = self.settings.key_header.as_ref().map(HeaderName::as_str);
         wire::request::describe_head(context, &headers, self.head.uri.query().unwrap_or_default(), key_header);
         let marked = self.head.headers.values().zip(&headers).filter(|(value, _)| value.is_sensitive());
-        context.secrets.extend(marked.map(|(_, (name, value))| wire::request::as_secret(name, value)));
+        context.secrets.extend(marked.map(|(_, (name, value))| wire::credentials::as_secret(name, value)));
         let length = if body.is_end_stream() { Some(0) } else { body.size_hint().upper() };
         if length.is_none_or(|length| length > self.settings.replay_limit as u64) {
             return Ok(body);

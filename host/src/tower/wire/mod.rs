@@ -1,6 +1,7 @@
 //! Turns HTTP messages into calls, without any I/O. The Envoy filter compiles these files too.
 
 mod coding;
+pub(crate) mod credentials;
 mod events;
 mod held;
 pub(crate) mod request;
@@ -11,9 +12,25 @@ pub(crate) use held::Held;
 
 use super::types;
 
+/// A name and a value, owned or borrowed.
+pub(crate) trait Header {
+    fn name(&self) -> &str;
+    fn value(&self) -> &str;
+}
+
+impl<T: AsRef<str>> Header for (T, T) {
+    fn name(&self) -> &str {
+        self.0.as_ref()
+    }
+
+    fn value(&self) -> &str {
+        self.1.as_ref()
+    }
+}
+
 /// The first value of a header, given its name in lower case.
-pub(crate) fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    headers.iter().find(|(given, _)| given == name).map(|(_, value)| value.as_str())
+pub(crate) fn header<'a>(headers: &'a [impl Header], name: &str) -> Option<&'a str> {
+    headers.iter().find(|header| header.name() == name).map(Header::value)
 }
 
 /// Whether a reply is gRPC, whose callers could read no other reply in its place.

@@ -5,68 +5,12 @@ use serde_json::map::Entry;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::header;
+use super::credentials::{as_secret, is_credential};
 use super::types::{Context, Rpc};
+use super::{Header, header};
 
 /// A larger request body is not passed to the policy.
 pub(crate) const ARGUMENTS_LIMIT: usize = 64 << 10;
-
-/// How the names of credentials end, without case and punctuation.
-#[rustfmt::skip]
-const CREDENTIALS: &[&str] = &[
-    "accesskey", "apikey", "applicationkey", "assertion", "auth", "authkey", "authorization", "cookie", "credential",
-    "credentials", "functionskey", "jwt", "licensekey", "masterkey", "passwd", "password", "privatekey", "secret",
-    "secretkey", "sig", "signature", "subscriptionkey", "token",
-];
-
-/// Tokens that name a place or a request. A reply must be free to repeat them.
-#[rustfmt::skip]
-const MARKERS: &[&str] = &[
-    "continuationtoken", "cursortoken", "deltatoken", "idempotencytoken", "nexttoken", "pagetoken", "paginationtoken",
-    "resumetoken", "skiptoken", "synctoken",
-];
-
-const SWITCHES: &[&str] = &["true", "false", "null", "none"];
-
-/// A name without case and punctuation.
-fn bare(name: &str) -> impl DoubleEndedIterator<Item = u8> {
-    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
-}
-
-/// Every header of every request is asked about, and its last two letters mostly settle it.
-fn ends_with(name: &str, endings: &[&str]) -> bool {
-    let mut letters = bare(name).rev();
-    let (Some(last), Some(before_last)) = (letters.next(), letters.next()) else { return false };
-    let mut likely = endings.iter().filter_map(|ending| ending.as_bytes().strip_suffix(&[before_last, last]));
-    likely.any(|rest| bare(name).rev().skip(2).take(rest.len()).eq(rest.iter().rev().copied()))
-}
-
-fn guards_form(name: &str) -> bool {
-    let letters: Vec<u8> = bare(name).collect();
-    letters.windows(4).any(|word| matches!(word, b"csrf" | b"xsrf"))
-}
-
-fn looks_generated(value: &str) -> bool {
-    let is_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
-    let is_mixed = value.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
-    is_word && value.len() >= if is_mixed { 16 } else { 32 }
-}
-
-/// The rule that docs/embedding.md states for every adapter.
-fn is_credential(name: &str, value: &str) -> bool {
-    if bare(name).eq("key".bytes()) {
-        return looks_generated(value);
-    }
-    ends_with(name, CREDENTIALS)
-        && !ends_with(name, MARKERS)
-        && !guards_form(name)
-        && !SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
-}
-
-/// A credential as the engine takes it. Cookies are labelled, so that a success keeps them.
-pub(crate) fn as_secret(name: &str, value: &str) -> String {
-    if ends_with(name, &["cookie"]) { format!("Cookie: {value}") } else { value.to_owned() }
-}
 
 /// A form as a JSON object. A name that repeats gets a list.
 fn form_fields(form: &[u8]) -> String {
@@ -87,9 +31,9 @@ fn form_fields(form: &[u8]) -> String {
 }
 
 /// Adds the credentials among a request's headers and query, and the key in a header that the upstream honours.
-pub(crate) fn describe_head(context: &mut Context, headers: &[(String, String)], query: &str, key: Option<&str>) {
+pub(crate) fn describe_head(context: &mut Context, headers: &[impl Header], query: &str, key: Option<&str>) {
     let secret = |name: &str, value: &str| is_credential(name, value).then(|| as_secret(name, value));
-    context.secrets.extend(headers.iter().filter_map(|(name, value)| secret(name, value)));
+    context.secrets.extend(headers.iter().filter_map(|header| secret(header.name(), header.value())));
     context.secrets.extend(form_urlencoded::parse(query.as_bytes()).filter_map(|(name, value)| secret(&name, &value)));
     if let Some(key) = key.and_then(|name| header(headers, name)).filter(|key| !key.is_empty()) {
         context.idempotency_key.get_or_insert_with(|| key.to_owned());
@@ -113,7 +57,7 @@ struct ToolCall<'a> {
 }
 
 /// Adds what a whole request body says, wherever the context does not say so already.
-pub(crate) fn describe_body(context: &mut Context, headers: &[(String, String)], body: &[u8]) {
+pub(crate) fn describe_body(context: &mut Context, headers: &[impl Header], body: &[u8]) {
     if body.is_empty() || body.len() > ARGUMENTS_LIMIT {
         return;
     }
@@ -126,7 +70,7 @@ pub(crate) fn describe_body(context: &mut Context, headers: &[(String, String)],
     }
 }
 
-fn describe_rpc(context: &mut Context, headers: &[(String, String)], request: RpcRequest) {
+fn describe_rpc(context: &mut Context, headers: &[impl Header], request: RpcRequest) {
     let mut arguments = request.params;
     if request.method == "tools/call"
         && let Some(Ok(call)) = request.params.map(|params| serde_json::from_str::<ToolCall>(params.get()))
