@@ -7,7 +7,6 @@ import argparse
 import contextlib
 import json
 import re
-import statistics
 import subprocess
 
 from proxy import Envoy
@@ -17,7 +16,9 @@ BODIES = {
     "4 KiB JSON": ("application/json", json.dumps([{"id": n, "name": f"item {n}", "ok": True} for n in range(95)])),
     "4 KiB download": ("application/octet-stream", "x" * 4096),
 }
-MODULES = ["empty", "errwarden_envoy"]
+MODULES = ["empty", "errwarden_envoy", "copying"]
+# The work, its reply and its filter.
+ROWS = [(name, name, "errwarden_envoy") for name in BODIES] + [("small JSON, copying alone", "small JSON", "copying")]
 # What an API client sends, so that the filter has a credential to look for.
 HEADERS = ["accept: application/json", "accept-encoding: gzip", "authorization: Bearer " + "benchmark-" * 3]
 
@@ -51,18 +52,19 @@ def rate(url: str, seconds: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=3, help="length of one round")
-    parser.add_argument("--rounds", type=int, default=5, help="the filters take turns, and the median counts")
+    parser.add_argument("--seconds", type=int, default=1, help="length of one round")
+    parser.add_argument("--rounds", type=int, default=11, help="the filters take turns, and the median round counts")
     options = parser.parse_args()
-    print("| Reply | Empty filter | errwarden | Share |\n|---|--:|--:|--:|")
+    print("| Reply | Empty filter | This filter | Share |\n|---|--:|--:|--:|")
     with contextlib.ExitStack() as stack:
         upstream = stack.enter_context(origin())
-        proxies = [stack.enter_context(Envoy(upstream.url, module=module)) for module in MODULES]
-        for number, name in enumerate(BODIES):
-            urls = [f"{proxy.url}/{number}" for proxy in proxies]
+        proxies = {module: stack.enter_context(Envoy(upstream.url, module=module)) for module in MODULES}
+        for work, reply, module in ROWS:
+            urls = [f"{proxies[side].url}/{list(BODIES).index(reply)}" for side in ("empty", module)]
             _warm_up, *rounds = ([rate(url, options.seconds) for url in urls] for _ in range(options.rounds + 1))
-            empty, ours = map(statistics.median, zip(*rounds, strict=True))
-            print(f"| {name} | {empty:,.0f} | {ours:,.0f} | {ours / empty:.0%} |", flush=True)
+            # The machine's speed drifts, so only the two rates of one round can be compared.
+            empty, ours = sorted(rounds, key=lambda rates: rates[1] / rates[0])[len(rounds) // 2]
+            print(f"| {work} | {empty:,.0f} | {ours:,.0f} | {ours / empty:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -100,7 +100,8 @@ def envoy(bench: Bench) -> Iterator[Row]:
     report = output_of("bindings/envoy/bench", seconds)
     for reply, *rates in re.findall(r"^\| (.+?) \| ([\d,]+) \| ([\d,]+) \|", report, re.MULTILINE):
         empty, ours = (float(rate.replace(",", "")) for rate in rates)
-        yield Throughput(f"Envoy: requests a second, {reply}", ours, "empty filter", empty, Target(0.90, 0.97))
+        target = None if "copying" in reply else Target(0.90, 0.97)
+        yield Throughput(f"Envoy: requests a second, {reply}", ours, "empty filter", empty, target)
 
 
 def tenants(_: Bench) -> Iterator[Row]:

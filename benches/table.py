@@ -49,11 +49,11 @@ class Throughput:
     ours: float
     beside: str
     peer: float
-    target: Target
+    target: Target | None
 
     def cells(self) -> list[str]:
         share = self.ours / self.peer
-        marks = self.target.cells("{:.0%}".format, lambda least: share >= least)
+        marks = self.target.cells("{:.0%}".format, lambda least: share >= least) if self.target else []
         return [self.work, f"{self.ours:,.0f}", "", self.beside, f"{self.peer:,.0f}", "", f"{share:.0%}", *marks]
 
 

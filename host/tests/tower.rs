@@ -209,20 +209,45 @@ async fn a_grpc_stream_flows_both_ways_with_its_trailers() {
     let echo = service_fn(async |request: Request<Body>| {
         Response::builder().header("content-type", "application/grpc+proto").body(request.into_body())
     });
-    let frames = [Frame::data(Bytes::from("\0\0\0\0\x01a")), Frame::trailers(trailers("grpc-status", "14"))];
+    let frames = [Frame::data(Bytes::from("\0\0\0\0\x01a")), Frame::trailers(trailers("grpc-status", "0"))];
     // The stream stays open, so a layer that waited for its end would hang.
     let open = StreamBody::new(stream::iter(frames.map(Ok::<_, Infallible>)).chain(stream::pending()));
     let mut reply = layer().layer(echo).oneshot(Request::post("/").body(open).unwrap()).await.unwrap();
     assert_eq!(reply.frame().await.unwrap().unwrap().into_data().unwrap(), "\0\0\0\0\x01a");
-    assert_eq!(reply.frame().await.unwrap().unwrap().into_trailers().unwrap(), trailers("grpc-status", "14"));
+    assert_eq!(reply.frame().await.unwrap().unwrap().into_trailers().unwrap(), trailers("grpc-status", "0"));
 }
 
 #[tokio::test]
-async fn a_grpc_error_without_a_body_is_untouched() {
+async fn a_grpc_error_without_messages_is_scrubbed_in_its_headers() {
     let error = Response::builder().header("content-type", "application/grpc").header("grpc-status", "5");
-    let (reply, _) = exchange(&layer(), Request::post("/"), "", error.body("").unwrap()).await;
-    assert_eq!((reply.status(), reply.headers().len()), (StatusCode::OK, 2));
-    assert_eq!(reply.headers()["grpc-status"], "5");
+    let error = error.header("grpc-message", format!("No%0A%C3%A9%20for%20{SECRET}")).header("debug", "10.2.3.4");
+    let request = Request::post("/").header("x-api-key", SECRET);
+    let (reply, _) = exchange(&layer(), request, "", error.body("").unwrap()).await;
+    let headers = reply.headers();
+    assert_eq!((reply.status(), headers.get("debug")), (StatusCode::OK, None));
+    assert_eq!([&headers["content-type"], &headers["grpc-status"]], ["application/grpc", "5"]);
+    assert_eq!(headers["grpc-message"], "No%0A%C3%A9 for [credential]");
+    // Otherwise HTTP/2 would not end the stream with the headers, and the client would wait for trailers.
+    assert!(http_body::Body::is_end_stream(reply.body()));
+}
+
+#[tokio::test]
+async fn a_grpc_error_after_messages_is_scrubbed_in_its_trailers() {
+    let service = service_fn(async |_| {
+        let ending = [("grpc-status", "14"), ("grpc-message", "lost 10.2.3.4"), ("grpc-retry-pushback-ms", "soon")];
+        let ending = ending.into_iter().flat_map(|(name, value)| trailers(name, value)).map(|(n, v)| (n.unwrap(), v));
+        let frames = [Frame::data(Bytes::from("\0\0\0\0\x01a")), Frame::trailers(ending.collect())];
+        let body = StreamBody::new(stream::iter(frames.map(Ok::<_, Infallible>)));
+        Response::builder().header("content-type", "application/grpc").body(body)
+    });
+    let reply = layer().layer(service).oneshot(Request::new(String::new())).await.unwrap().collect().await.unwrap();
+    let ending = reply.trailers().unwrap();
+    let seen = ["grpc-status", "grpc-message", "grpc-retry-pushback-ms"].map(|name| &ending[name]);
+    assert_eq!(
+        (seen.map(|it| it.to_str().unwrap()), ending.get("content-type")),
+        (["14", "lost [address]", "-1"], None)
+    );
+    assert_eq!(reply.to_bytes(), "\0\0\0\0\x01a");
 }
 
 async fn serve(router: Router) -> String {

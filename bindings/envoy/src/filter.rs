@@ -2,30 +2,30 @@
 
 use std::mem;
 use std::rc::Rc;
-use std::time::UNIX_EPOCH;
 
 use errwarden_engine::Handling;
-use errwarden_lanes::split_once;
 use proxy_wasm::traits::{Context, HttpContext};
 use proxy_wasm::types::{Action, MapType};
 
 use crate::config::Config;
-use crate::headers::Headers;
+use crate::headers::{Headers, borrowed, owned};
 use crate::judge::Judge;
-use crate::properties::{self, Author, Route};
+use crate::properties::Author;
+use crate::request::Request;
 use crate::types::{Call, Response, Source, Transport};
-use crate::wire::{self, Decoder, Events, Held};
+use crate::wire::{self, Decoder, Events, Held, grpc};
 
 pub struct Filter {
     config: Rc<Config>,
-    request_headers: Headers,
-    request_body: Vec<u8>,
+    request: Request,
     state: State,
 }
 
 /// What becomes of the reply's body.
 enum State {
     Passing,
+    /// The messages pass, and the trailers get a verdict.
+    Grpc,
     Holding(Box<Holding>),
     /// The headers have gone on, and these bytes must go before the next ones.
     Releasing(Vec<u8>),
@@ -64,30 +64,7 @@ struct Streaming {
 
 impl Filter {
     pub fn new(config: Rc<Config>) -> Self {
-        Self { config, request_headers: Headers::default(), request_body: Vec::new(), state: State::Passing }
-    }
-
-    /// Adds what the request says to `call`, chooses the policy, and asks it what to do with the reply's body.
-    fn describe_request(&mut self, call: &mut Call) -> (Judge, Handling) {
-        let (route, headers) = (Route::current(), Vec::from_iter(self.request_headers.iter()));
-        let tenant = route.tenant.as_deref().or_else(|| wire::header(&headers, self.config.tenant_header.as_ref()?));
-        let judge = Judge { policy: self.config.policy(tenant), retries_only_unsent: route.retries_only_unsent };
-        call.context.method = wire::header(&headers, ":method").map(str::to_owned);
-        wire::request::describe_body(&mut call.context, &headers, &mem::take(&mut self.request_body));
-        let handling = judge.policy.plan(call);
-        if handling == Handling::Pass && call.failure.transport.is_none() {
-            return (judge, handling);
-        }
-
-        // Only a verdict needs the rest.
-        let query = wire::header(&headers, ":path").and_then(|path| split_once(path, "?")).unwrap_or_default().1;
-        let context = &mut call.context;
-        context.request_id = wire::header(&headers, "x-request-id").map(str::to_owned);
-        context.upstream = route.upstream;
-        context.roles = properties::roles(&self.config.roles_metadata);
-        context.now_ms = self.get_current_time().duration_since(UNIX_EPOCH).ok().map(|now| now.as_millis() as u64);
-        wire::request::describe_head(context, &headers, query, route.idempotency_header.as_deref());
-        (judge, handling)
+        Self { config, request: Request::default(), state: State::Passing }
     }
 
     fn hold(&mut self, mut holding: Box<Holding>, size: usize, is_last: bool) -> Action {
@@ -128,7 +105,7 @@ impl Filter {
     fn stand_in(&mut self, how: Transport, has_body: bool) -> Action {
         let mut call = Call::default();
         call.failure.transport = Some(how);
-        let (judge, _) = self.describe_request(&mut call);
+        let judge = self.request.describe(&mut call, &self.config);
         match judge.decide(&mut call).response {
             Some(response) if has_body => {
                 self.replace_headers(&response);
@@ -140,9 +117,16 @@ impl Filter {
         }
     }
 
+    /// What to send in the place of this metadata, if it ends a gRPC call and the verdict changes it.
+    fn judge_grpc(&mut self, metadata: Vec<(String, String)>) -> Option<Vec<(String, String)>> {
+        let mut call = Call { failure: grpc::ending(metadata)?, ..Call::default() };
+        let verdict = self.request.describe(&mut call, &self.config).decide(&mut call);
+        grpc::replacement(&call.failure, verdict)
+    }
+
     fn replace_headers(&self, response: &Response) {
         let (status, length) = (response.status.to_string(), response.body.len().to_string());
-        let headers = response.headers.iter().map(|(name, value)| (&**name, &**value));
+        let headers = borrowed(&response.headers);
         self.set_http_response_headers(headers.chain([(":status", &*status), ("content-length", &*length)]).collect());
     }
 
@@ -188,8 +172,8 @@ impl Filter {
     fn reply(&mut self, status: u16, headers: &[(String, String)], body: &[u8]) -> Action {
         // The shipped `local_reply_config` leaves a reply with this mark alone.
         self.set_property(vec!["errwarden"], Some(b"judged"));
-        let headers = headers.iter().filter(|(name, _)| !matches!(&**name, "content-length" | "transfer-encoding"));
-        self.send_http_response(status.into(), headers.map(|(name, value)| (&**name, &**value)).collect(), Some(body));
+        let headers = borrowed(headers).filter(|(name, _)| !matches!(*name, "content-length" | "transfer-encoding"));
+        self.send_http_response(status.into(), headers.collect(), Some(body));
         self.state = State::Replacing(String::new());
         Action::Pause
     }
@@ -200,8 +184,8 @@ impl Context for Filter {}
 impl HttpContext for Filter {
     fn on_http_request_headers(&mut self, _: usize, _: bool) -> Action {
         // Envoy shows them only now.
-        self.request_headers = Headers::current(MapType::HttpRequestHeaders);
-        let accepted = self.request_headers.iter().find(|(name, _)| *name == "accept-encoding");
+        self.request.headers = Headers::current(MapType::HttpRequestHeaders);
+        let accepted = self.request.headers.iter().find(|(name, _)| *name == "accept-encoding");
         if let Some(readable) = accepted.and_then(|(_, codings)| wire::readable_codings(codings)) {
             self.set_http_request_header("accept-encoding", Some(&readable));
         }
@@ -209,9 +193,9 @@ impl HttpContext for Filter {
     }
 
     fn on_http_request_body(&mut self, size: usize, _: bool) -> Action {
-        let wanted = size.min(wire::request::ARGUMENTS_LIMIT + 1 - self.request_body.len());
+        let wanted = size.min(wire::request::ARGUMENTS_LIMIT + 1 - self.request.body.len());
         if wanted > 0 {
-            self.request_body.extend(self.get_http_request_body(0, wanted).unwrap_or_default());
+            self.request.body.extend(self.get_http_request_body(0, wanted).unwrap_or_default());
         }
         Action::Continue
     }
@@ -226,7 +210,11 @@ impl HttpContext for Filter {
                 _ => failure.headers.push(owned(header)),
             }
         }
-        if wire::is_grpc(failure) {
+        if grpc::is_reply(failure) {
+            if let Some(metadata) = self.judge_grpc(call.failure.headers) {
+                self.set_http_response_headers([(":status", "200")].into_iter().chain(borrowed(&metadata)).collect());
+            }
+            self.state = State::Grpc;
             return Action::Continue;
         }
         match failure.status.filter(|&status| status >= 400).map_or(Author::Upstream, Author::of_error) {
@@ -234,7 +222,7 @@ impl HttpContext for Filter {
             Author::Gateway => failure.source = Source::Gateway,
             Author::Nobody(how) => return self.stand_in(how, !is_last),
         }
-        let (judge, handling) = self.describe_request(&mut call);
+        let (judge, handling) = self.request.plan(&mut call, &self.config);
         match handling {
             Handling::Pass => Action::Continue,
             Handling::Buffer(limit) => {
@@ -262,6 +250,7 @@ impl HttpContext for Filter {
     fn on_http_response_body(&mut self, size: usize, is_last: bool) -> Action {
         match mem::replace(&mut self.state, State::Passing) {
             State::Passing => {}
+            State::Grpc => self.state = State::Grpc,
             State::Holding(holding) => return self.hold(holding, size, is_last),
             State::Streaming(streaming) => return self.stream(streaming, size, is_last),
             State::Releasing(held) => self.set_http_response_body(0, 0, &held),
@@ -274,10 +263,17 @@ impl HttpContext for Filter {
     }
 
     fn on_http_response_trailers(&mut self, _: usize) -> Action {
+        let trailers = || Headers::current(MapType::HttpResponseTrailers).iter().map(owned).collect::<Vec<_>>();
         match mem::replace(&mut self.state, State::Passing) {
             State::Holding(mut holding) => {
-                holding.call.failure.headers.extend(Headers::current(MapType::HttpResponseTrailers).iter().map(owned));
+                holding.call.failure.headers.extend(trailers());
                 self.conclude(*holding, Moment::NoMoreReads)
+            }
+            State::Grpc => {
+                if let Some(metadata) = self.judge_grpc(trailers()) {
+                    self.set_http_response_trailers(borrowed(&metadata).collect());
+                }
+                Action::Continue
             }
             // No bytes can be added any more, and without them the reply must not look whole.
             State::Releasing(_) => {
@@ -287,8 +283,4 @@ impl HttpContext for Filter {
             _ => Action::Continue,
         }
     }
-}
-
-fn owned((name, value): (&str, &str)) -> (String, String) {
-    (name.to_owned(), value.to_owned())
 }

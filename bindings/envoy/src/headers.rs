@@ -39,3 +39,11 @@ impl Headers {
         std::iter::from_fn(move || next().zip(next()))
     }
 }
+
+pub fn owned((name, value): (&str, &str)) -> (String, String) {
+    (name.to_owned(), value.to_owned())
+}
+
+pub fn borrowed(headers: &[(String, String)]) -> impl Iterator<Item = (&str, &str)> {
+    headers.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+}

@@ -5,6 +5,7 @@ mod filter;
 mod headers;
 mod judge;
 mod properties;
+mod request;
 #[path = "../../../host/src/tower/wire/mod.rs"]
 mod wire;
 

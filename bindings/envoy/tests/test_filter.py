@@ -221,13 +221,6 @@ def test_an_mcp_error_in_a_stream_becomes_an_envelope(envoy, upstream):
     assert (answer["id"], error["action"], "10.2.3.4" in reply.body) == (7, "verify_first", False)
 
 
-def test_grpc_is_untouched(envoy, upstream):
-    error = {"status": 200, "type": "application/grpc", "headers": {"grpc-status": "5"}}
-    grpc = {"content-type": "application/grpc"}
-    assert call(envoy, upstream, [error], headers=grpc)[0].headers["grpc-status"] == "5"
-    assert call(envoy, upstream, [{"end": "cut"}], headers=grpc)[0].headers["grpc-status"] == "14"
-
-
 def test_a_cut_off_body_gets_the_closed_reply(envoy, upstream):
     assert_closed(call(envoy, upstream, [{"status": 200, "body": '{"id":', "end": "cut"}])[0])
 

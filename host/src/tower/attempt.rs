@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::{io, iter};
 
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, HeaderName, Request, Response};
 use http_body::Frame;
 use http_body_util::BodyExt;
 use hyper_util::client::legacy::{self, connect};
@@ -18,6 +18,7 @@ use crate::{Call, Failure, Handling, Policy, Transport};
 pub(super) enum Ending {
     Unanswered,
     Pass(Response<Body>),
+    Grpc(Response<Body>),
     Events(Response<Body>, u32),
     /// The reply has whatever is still unread.
     Held(Held, Response<Body>),
@@ -44,8 +45,8 @@ pub(super) async fn make(
     };
     let (status, headers) = (Some(reply.status().into()), to_text(reply.headers()));
     call.failure = Failure { status, headers, ..Failure::default() };
-    if wire::is_grpc(&call.failure) {
-        return Ending::Pass(reply);
+    if wire::grpc::is_reply(&call.failure) {
+        return Ending::Grpc(reply);
     }
     match policy.plan(call) {
         Handling::Pass => Ending::Pass(reply),
@@ -108,4 +109,8 @@ pub(super) async fn within<T>(deadline: Option<Instant>, work: impl Future<Outpu
 pub(super) fn to_text(headers: &HeaderMap) -> Vec<(String, String)> {
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     headers.iter().map(|(name, value)| (name.as_str().to_owned(), text(value.as_bytes()))).collect()
+}
+
+pub(super) fn from_text(headers: Vec<(String, String)>) -> HeaderMap {
+    headers.into_iter().filter_map(|(name, value)| HeaderName::try_from(name).ok().zip(value.try_into().ok())).collect()
 }

@@ -10,8 +10,8 @@ use http_body::Body as _;
 use http_body_util::BodyExt;
 use tokio::time::Instant;
 
-use super::attempt::{self, Ending, to_text, within};
-use super::{Body, Deadline, EnforceLayer, Tenant, Upstream, stream, wire};
+use super::attempt::{self, Ending, from_text, to_text, within};
+use super::{Body, Deadline, EnforceLayer, Tenant, Upstream, grpc, stream, wire};
 use crate::{Call, Context, Failure, Policy, Source, Verdict};
 
 pub(super) struct Exchange {
@@ -61,6 +61,7 @@ impl Exchange {
             let decide = |call: &mut Call| decide(&self.policy, &self.settings, self.deadline, call);
             let (verdict, original) = match ending {
                 Ending::Pass(reply) => return reply,
+                Ending::Grpc(reply) => return grpc::inspect(reply, self.policy, self.call),
                 Ending::Events(reply, limit) => return stream::inspect(reply, self.policy, self.call, limit),
                 Ending::Unanswered => (decide(&mut self.call), bare(StatusCode::BAD_GATEWAY)),
                 Ending::Held(mut held, original) => {
@@ -118,8 +119,7 @@ fn reply(mut verdict: Verdict, original: Response<Body>) -> Response<Body> {
     let Some(crate::Response { status, headers, body }) = verdict.response.take() else { return original };
     let mut reply = bare(StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR));
     *reply.body_mut() = Body::whole(body, None);
-    let headers = headers.into_iter().filter_map(|(name, value)| name.try_into().ok().zip(value.try_into().ok()));
-    *reply.headers_mut() = headers.collect();
+    *reply.headers_mut() = from_text(headers);
     reply.extensions_mut().insert(verdict);
     reply
 }

@@ -20,6 +20,7 @@
 mod attempt;
 mod body;
 mod exchange;
+mod grpc;
 mod stream;
 mod wire;
 

@@ -3,6 +3,7 @@
 mod coding;
 pub(crate) mod credentials;
 mod events;
+pub(crate) mod grpc;
 mod held;
 pub(crate) mod request;
 
@@ -31,10 +32,4 @@ impl<T: AsRef<str>> Header for (T, T) {
 /// The first value of a header, given its name in lower case.
 pub(crate) fn header<'a>(headers: &'a [impl Header], name: &str) -> Option<&'a str> {
     headers.iter().find(|header| header.name() == name).map(Header::value)
-}
-
-/// Whether a reply is gRPC, whose callers could read no other reply in its place.
-pub(crate) fn is_grpc(reply: &types::Failure) -> bool {
-    reply.status == Some(200)
-        && header(&reply.headers, "content-type").is_some_and(|kind| kind.starts_with("application/grpc"))
 }
