@@ -16,6 +16,7 @@
 
 mod account;
 mod address;
+mod bloom;
 mod credential;
 mod escapes;
 mod host;

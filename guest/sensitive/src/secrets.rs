@@ -9,7 +9,7 @@ use memchr::memmem;
 use crate::credential::blob::{self, LENIENT};
 use crate::credential::header;
 use crate::escapes::{self, DEEPEST, Decoded};
-use crate::needles::Needles;
+use crate::needles::{List, Needles};
 use crate::text::Cursor;
 use crate::text::class::{ALNUM, BASE64, PADDING};
 use crate::{Kind, Span};
@@ -33,7 +33,7 @@ pub struct Secrets {
 impl Secrets {
     /// Prepares the search. Values of fewer than four bytes are left out.
     pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut plain, mut in_base64) = (Vec::new(), Vec::new());
+        let (mut plain, mut in_base64) = (List::default(), List::default());
         for value in values {
             for_each_part(value.trim().as_bytes(), &mut |part| {
                 if part.len() >= SHORTEST {
@@ -94,7 +94,7 @@ impl Secrets {
     fn uses(&self, byte: u8) -> bool {
         let alphabet = self.alphabet.get_or_init(|| {
             let mut alphabet = [0; 4];
-            let bytes = self.plain.bytes().chain(self.in_base64.bytes());
+            let bytes = self.plain.bytes().iter().chain(self.in_base64.bytes());
             bytes.for_each(|byte| alphabet[usize::from(byte / 64)] |= 1 << (byte % 64));
             alphabet
         });
@@ -148,34 +148,34 @@ fn for_each_part(value: &[u8], found: &mut dyn FnMut(&[u8])) {
     }
 }
 
-fn add_spellings(value: &[u8], needles: &mut Vec<Vec<u8>>) {
-    needles.push(value.to_vec());
+fn add_spellings(value: &[u8], needles: &mut List) {
+    needles.push(value);
     // Forms write a space as a plus, and read a plus as a space.
     for (from, to) in [(b' ', b'+'), (b'+', b' ')] {
         if memchr::memchr(from, value).is_some() {
-            needles.push(value.iter().map(|&byte| if byte == from { to } else { byte }).collect());
+            needles.push(&Vec::from_iter(value.iter().map(|&byte| if byte == from { to } else { byte })));
         }
     }
     // What looks like an escape inside the value is decoded along with the real ones around it.
     let decodings = std::iter::successors(Decoded::new(value), |outer| Decoded::new(&outer.text));
-    needles.extend(decodings.take(DEEPEST).map(|decoded| decoded.text).filter(|text| text.len() >= SHORTEST));
+    decodings.take(DEEPEST).filter(|it| it.text.len() >= SHORTEST).for_each(|it| needles.push(&it.text));
 }
 
 /// Adds the base64 digits that depend on the value alone, for each of the three places that it can have in a group.
-fn add_base64(value: &[u8], needles: &mut Vec<Vec<u8>>) {
+fn add_base64(value: &[u8], needles: &mut List) {
     if value.len() < DISTINCTIVE {
-        return needles.push(format!("{}=", LENIENT.encode(value)).into_bytes());
+        return needles.push(format!("{}=", LENIENT.encode(value)).as_bytes());
     }
     let padded = [&[0, 0], value].concat();
+    let mut encoded = vec![0; padded.len().div_ceil(3) * 4];
     for offset in 0..3 {
-        let mut digits = vec![0; padded.len().div_ceil(3) * 4];
-        _ = LENIENT.encode_slice(&padded[2 - offset..], &mut digits);
-        digits.truncate((offset + value.len()) * 4 / 3);
-        digits.drain(..(offset * 4).div_ceil(3));
-        if memchr::memchr2(b'+', b'/', &digits).is_some() {
-            needles.push(digits.iter().map(|&digit| blob::url_safe(digit)).collect());
-        }
+        _ = LENIENT.encode_slice(&padded[2 - offset..], &mut encoded);
+        let digits = &mut encoded[(offset * 4).div_ceil(3)..(offset + value.len()) * 4 / 3];
         needles.push(digits);
+        if memchr::memchr2(b'+', b'/', digits).is_some() {
+            digits.iter_mut().for_each(|digit| *digit = blob::url_safe(*digit));
+            needles.push(digits);
+        }
     }
 }
 

@@ -86,3 +86,18 @@ fn thousands_of_values_are_each_found() {
     );
     assert_eq!(scrub(&values, &text), "[credential] same-start/99999 [credential] [credential]");
 }
+
+#[test]
+fn a_value_of_any_length_is_found_wherever_it_stands() {
+    let mut rng = Rng::with_seed(7);
+    for length in 4..50 {
+        let [value, longer] = [length, 60].map(|length| (0..length).map(|_| rng.alphanumeric()).collect::<String>());
+        for (before, after) in (0..50).flat_map(|before| [(before, 0), (before, 9)]) {
+            let (before, after) = (" ".repeat(before), " ".repeat(after));
+            for hidden in [&value, &longer] {
+                let scrubbed = scrub(&[&value, &longer], &format!("{before}{hidden}{after}"));
+                assert_eq!(scrubbed, format!("{before}[credential]{after}"), "{length}");
+            }
+        }
+    }
+}

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::{Document, Json, Writer};
 
 fn awkward_text(rng: &mut Rng) -> String {
-    let letters = ['"', '\\', '\\', '{', '}', '[', ']', ',', ':', ' ', '\n', '\u{1}', 'a', 'u', 'é', '注', '😀'];
+    let letters =
+        ['"', '\\', '\\', '{', '}', '[', ']', ',', ':', ' ', '\n', '\r', '\t', '\u{1}', 'a', 'u', 'é', '注', '😀'];
     (0..rng.usize(..90)).map(|_| rng.choice(letters).unwrap()).collect()
 }
 
@@ -43,6 +44,19 @@ fn reading_and_writing_agree_with_serde_json() {
         let mut out = Writer::default();
         copy(document.root, &mut out);
         assert_eq!(out.finish(), value.to_string());
+    }
+}
+
+#[test]
+fn each_character_is_escaped_alike_wherever_it_stands() {
+    // These two have short escapes in serde_json alone.
+    for letter in ('\0'..='\u{80}').filter(|letter| !matches!(letter, '\u{8}' | '\u{c}')) {
+        for (before, after) in (0..34).flat_map(|before| [(before, 0), (before, 1), (before, 40)]) {
+            let text = format!("{}{letter}{}", "a".repeat(before), "\"".repeat(after));
+            let mut out = Writer::default();
+            out.string(&text);
+            assert_eq!(out.finish(), Value::from(text).to_string());
+        }
     }
 }
 

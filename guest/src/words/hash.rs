@@ -51,3 +51,26 @@ fn of_bytes(bytes: &mut impl Iterator<Item = u8>) -> u64 {
     }
     take_in(hash, block)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_way_to_hash_a_word_agrees() {
+        for known in ["a", "dont", "milliseconds", "sixteen_letters_"] {
+            let (start, end) = known.split_at(1);
+            let spellings = [known.to_owned(), known.to_uppercase(), format!("{start}'{end}")];
+            assert_eq!(spellings.map(|word| of_word(&word)), [of_known(known); 3]);
+        }
+    }
+
+    #[test]
+    fn each_byte_of_a_long_word_counts() {
+        let changed = |length, at| (0..length).map(|place| if place == at { 'b' } else { 'a' }).collect::<String>();
+        let words: Vec<_> = (1..50).flat_map(|length| (0..=length).map(move |at| changed(length, at))).collect();
+        assert_eq!(words.iter().map(|word| of_word(word)).collect::<HashSet<_>>().len(), words.len());
+    }
+}
