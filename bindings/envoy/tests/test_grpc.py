@@ -80,7 +80,8 @@ def test_a_policy_lets_more_metadata_pass(port):
 def test_monitor_mode_hides_the_credential_alone(port):
     with in_front_of(port, {"policy": 'version = 1\nmode = "monitor"'}) as envoy:
         ended, _ = call(envoy, 1, [*SIGNED, ("fail", "yes")])
-    assert (ended.code(), ended.details()) == (grpc.StatusCode.NOT_FOUND, "No 注文 for [credential] on 10.2.3.4, 100%25")
+    assert ended.code() == grpc.StatusCode.NOT_FOUND
+    assert ended.details() == "No 注文 for [credential] on 10.2.3.4, 100%25"
 
 
 def test_a_server_that_is_down_is_unavailable():
