@@ -208,3 +208,13 @@ test("an observer that throws does not turn a write into a rejection", async (t)
   const fetch = protectFetch(warden, { onVerdict: () => assert.fail("the log is full") });
   assert.deepEqual([(await fetch(url, post)).status, logged.mock.callCount()], [201, 1]);
 });
+
+test("a failure that is mislabelled as gzip gets a verdict, also when its body comes after its headers", async (t) => {
+  const body = "panic at 10.2.3.4";
+  const { url } = await serve(t, (_, response) => {
+    response.writeHead(500, { "content-encoding": "gzip", "content-length": body.length }).flushHeaders();
+    setTimeout(() => response.end(body), 50);
+  });
+  const reply = await safeFetch(url, post);
+  assert.equal((await envelopeOf(reply)).outcome, "indeterminate");
+});

@@ -14,6 +14,27 @@ export interface Prefix {
   discard(): void;
 }
 
+/** Node's `fetch` neither ends nor fails a body that it cannot decompress, if that comes after its headers. */
+const PATIENCE_WITH_ENCODED_MS = 5000;
+
+/** The body of a reply. That of a compressed failure breaks when it stalls, since the caller may not be waiting for it. */
+export function impatient(response: Response, body: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
+  if (response.ok || !response.headers.has("content-encoding")) return body;
+  const reader = body.getReader();
+  return new ReadableStream({
+    async pull(controller) {
+      const timer = setTimeout(() => {
+        controller.error(new TypeError("the body stalled"));
+        reader.cancel().catch(() => {});
+      }, PATIENCE_WITH_ENCODED_MS);
+      const { done, value } = await reader.read().finally(() => clearTimeout(timer));
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+}
+
 /** Reads until the body ends, breaks, passes `limit`, or `signal` is aborted. */
 export async function readPrefix(
   body: ReadableStream<Uint8Array>,

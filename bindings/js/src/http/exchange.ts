@@ -2,7 +2,7 @@
 import { transportOf } from "#platform";
 import type { Attempts } from "../attempts.js";
 import type { Failure, Transport, Verdict } from "../types.js";
-import { readPrefix } from "./body.js";
+import { impatient, readPrefix } from "./body.js";
 import type { RetryBudget } from "./budget.js";
 import { judgeEvents } from "./events.js";
 import type { Outgoing } from "./request.js";
@@ -82,7 +82,7 @@ export class Exchange {
     }
     if (plan.handling === "events") return this.#stream(response, response.body, plan.limit);
 
-    const prefix = await readPrefix(response.body, plan.limit);
+    const prefix = await readPrefix(impatient(response, response.body), plan.limit);
     const transport = prefix.broken && this.#transportOf(prefix.broken.error, true);
     const verdict = this.#judge({ ...head, body: prefix.bytes, transport });
     if (!verdict.response) return withBody(response, prefix.replay());
