@@ -117,9 +117,9 @@ impl Filter {
         }
     }
 
-    /// What to send in the place of this metadata, if it ends a gRPC call and the verdict changes it.
+    /// What to send in the place of this gRPC metadata, if the verdict changes it.
     fn judge_grpc(&mut self, metadata: Vec<(String, String)>) -> Option<Vec<(String, String)>> {
-        let mut call = Call { failure: grpc::ending(metadata)?, ..Call::default() };
+        let mut call = Call { failure: grpc::describe(metadata), ..Call::default() };
         let verdict = self.request.describe(&mut call, &self.config).decide(&mut call);
         grpc::replacement(&call.failure, verdict)
     }

@@ -13,11 +13,15 @@ OPTIONS = [("grpc.enable_http_proxy", 0)]
 
 def count_then_end(request, context):
     """Sends as many messages as the request has bytes, then fails or succeeds as the metadata asks."""
-    yield from (b"message" for _ in request)
     sent = dict(context.invocation_metadata())
-    context.set_trailing_metadata([("x-request-id", "req-7"), ("debug", "10.2.3.4"), ("grpc-retry-pushback-ms", "70")])
+    token = sent["authorization"].split()[1]
+    if request:
+        context.send_initial_metadata([("echo", token)])
+    yield from (b"message" for _ in request)
+    binary = [("clean-bin", b"\0\xff"), ("echo-bin", b"\0" + token.encode())]
+    context.set_trailing_metadata([("x-request-id", "req-7"), ("debug", "10.2.3.4"), *binary])
     if "fail" in sent:
-        context.abort(grpc.StatusCode.NOT_FOUND, f"No 注文 for {sent['authorization'].split()[1]} on 10.2.3.4, 100%25")
+        context.abort(grpc.StatusCode.NOT_FOUND, f"No 注文 for {token} on 10.2.3.4, 100%25")
 
 
 def in_front_of(port, settings=None):
@@ -65,16 +69,21 @@ def test_a_failure_keeps_its_status_and_loses_what_is_sensitive(envoy, messages)
     assert (metadata["x-request-id"], "debug" in metadata) == ("req-7", False)
 
 
-def test_a_success_is_untouched(envoy):
+def test_a_success_loses_the_credential_alone(envoy):
     ended, received = call(envoy, 3, SIGNED)
     assert (ended.code(), received) == (grpc.StatusCode.OK, [b"message"] * 3)
-    assert dict(ended.trailing_metadata())["debug"] == "10.2.3.4"
+    assert dict(ended.initial_metadata())["echo"] == "[credential]"
+    assert dict(ended.trailing_metadata()) == {"x-request-id": "req-7", "debug": "10.2.3.4", "clean-bin": b"\0\xff"}
 
 
 def test_a_policy_lets_more_metadata_pass(port):
-    with in_front_of(port, {"policy": 'version = 1\nheaders.pass = ["debug"]'}) as envoy:
+    policy = 'version = 1\nextend = "transparent"\nheaders.pass = ["debug", "*-bin"]'
+    with in_front_of(port, {"policy": policy}) as envoy:
         ended, _ = call(envoy, 1, [*SIGNED, ("fail", "yes")])
-    assert dict(ended.trailing_metadata())["debug"] == "10.2.3.4"
+    assert ended.code() == grpc.StatusCode.NOT_FOUND
+    assert ended.details() == "No 注文 for [credential] on [address], 100%25"
+    metadata = dict(ended.trailing_metadata())
+    assert (metadata["debug"], metadata["clean-bin"], "echo-bin" in metadata) == ("10.2.3.4", b"\0\xff", False)
 
 
 def test_monitor_mode_hides_the_credential_alone(port):

@@ -139,8 +139,10 @@ impl Index {
             for (place, pair) in words.windows(2).enumerate() {
                 for second in [pair[1].hash, Phrase::GAP] {
                     for &Entry { rule, longer_phrase, .. } in self.under(key(pair[0].hash, second, condition)) {
-                        let whole = |phrase| &phrases(&rules[rule as usize].when, condition)[phrase as usize].0;
-                        if longer_phrase.is_none_or(|phrase| starts(&words[place..], whole(phrase))) {
+                        // Keys can be made to collide, so the entry may be another condition's.
+                        let whole = |phrase| phrases(&rules[rule as usize].when, condition).get(phrase as usize);
+                        let matches = |Phrase(phrase): &Phrase| starts(&words[place..], phrase);
+                        if longer_phrase.is_none_or(|phrase| whole(phrase).is_some_and(matches)) {
                             unmet[rule as usize] &= !condition;
                         }
                     }

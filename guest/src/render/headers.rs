@@ -68,7 +68,7 @@ fn is_stale(name: &str) -> bool {
 fn copied<'a>(
     reply: &Reply<'a>,
     scrubber: &mut Scrubber<'a>,
-    hidden: Kinds,
+    hidden: impl Fn(&str) -> Kinds,
     wanted: impl Fn(&str, &str) -> bool,
 ) -> Headers {
     let mut headers = Headers::with_capacity(4);
@@ -78,28 +78,33 @@ fn copied<'a>(
         if !wanted(name, value) || !is_header_name(name) || is_stale(name) {
             continue;
         }
-        let at = Place::Root("headers");
+        let (at, hidden) = (Place::Root("headers"), hidden(name));
         let clean_name = scrubber.text(at, sent_name, hidden);
         if clean_name.as_str() == sent_name && !of_this_hop.iter().any(|it| it.trim_ascii().eq_ignore_ascii_case(name))
         {
-            add(&mut headers, name, scrubber.text(Place::Member(&at, clean_name), value, hidden).as_str());
+            let clean = scrubber.text(Place::Member(&at, clean_name), value, hidden).as_str();
+            // Such a value is base64, and a gRPC client fails the whole call over a marker in it.
+            if clean == value || !name.ends_with("-bin") {
+                add(&mut headers, name, clean);
+            }
         }
     }
     headers
 }
 
-/// Those of a failure that the policy lets pass.
-pub fn allowed<'a>(reply: &Reply<'a>, policy: &Policy, scrubber: &mut Scrubber<'a>) -> Headers {
+/// Those of a failure that the policy lets pass. `hidden` is what this caller does not see of a message.
+pub fn allowed<'a>(reply: &Reply<'a>, policy: &Policy, scrubber: &mut Scrubber<'a>, hidden: Kinds) -> Headers {
     let is_target = reply.call.failure.source == Source::Target;
     let list = || policy.all(move |file| if is_target { &file.headers.pass_from_target } else { &file.headers.pass });
-    copied(reply, scrubber, CREDENTIALS, |name, _| {
+    let hidden_in = |name: &str| if name == "grpc-message" { hidden } else { CREDENTIALS };
+    copied(reply, scrubber, hidden_in, |name, _| {
         name != "content-type" && list().any(|it| it.matches(name)) && !is_credential_header(name)
     })
 }
 
 /// All of a failure's but its credentials.
 pub fn without_credentials<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>) -> Headers {
-    copied(reply, scrubber, CREDENTIALS, |name, _| !is_credential_header(name))
+    copied(reply, scrubber, |_| CREDENTIALS, |name, _| !is_credential_header(name))
 }
 
 /// All of a success's. A cookie that repeats a secret is left out, since a marker in its place would end the session.
@@ -107,7 +112,7 @@ pub fn without_secrets<'a>(reply: &Reply<'a>, scrubber: &mut Scrubber<'a>) -> He
     let is_echo = |value: &&str| scrubber.holds_secret(value);
     let echoes: rustc_hash::FxHashSet<_> =
         reply.headers.iter().filter(|it| it.0 == "set-cookie").map(|it| it.1).filter(is_echo).collect();
-    copied(reply, scrubber, Kinds::NONE, |name, value| name != "set-cookie" || !echoes.contains(value))
+    copied(reply, scrubber, |_| Kinds::NONE, |name, value| name != "set-cookie" || !echoes.contains(value))
 }
 
 pub fn is_credential_header(name: &str) -> bool {

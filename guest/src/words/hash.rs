@@ -4,6 +4,7 @@ use errwarden_lanes::{Lane, lane, lower_case, positions};
 use wide::bytemuck::cast;
 
 const SEED: u64 = 0xcbf2_9ce4_8422_2325;
+const FNV_PRIME: u64 = 0x100_0000_01b3;
 
 /// Takes in 16 bytes, of which those past the end of the word are zero.
 const fn mix(hash: u64, [low, high]: [u64; 2]) -> u64 {
@@ -29,27 +30,31 @@ pub fn of_lane(word: Lane) -> u64 {
 pub fn of_word(word: &str) -> u64 {
     match lane(word.as_bytes(), 0) {
         whole if word.len() <= 16 && positions(whole, b'\'') == 0 => of_lane(whole),
-        _ => of_bytes(&mut word.bytes().filter(|byte| *byte != b'\'')),
+        _ => of_bytes(word.bytes().filter(|byte| *byte != b'\'')),
     }
 }
 
-/// The hash of a whole code. `RATE_LIMITED`, `rateLimited` and `rate-limited` are one code.
-pub fn of_code(code: &str) -> u64 {
-    let mut bytes = code.bytes();
-    of_bytes(&mut bytes.next().into_iter().chain(bytes.filter(|byte| !matches!(byte, b'_' | b'-' | b' '))))
-}
-
 #[inline(never)]
-fn of_bytes(bytes: &mut impl Iterator<Item = u8>) -> u64 {
+fn of_bytes(bytes: impl Iterator<Item = u8>) -> u64 {
     let (mut hash, mut block, mut filled) = (SEED, [0; 16], 0);
     let take_in = |hash, block| mix(hash, cast(lower_case(Lane::from_array(block))));
     for byte in bytes {
         if filled == block.len() {
-            (hash, block, filled) = (take_in(hash, block), [0; 16], 0);
+            // One more round spreads the last bytes, which a byte of the next block could otherwise cancel.
+            (hash, block, filled) = (mix(take_in(hash, block), [0; 2]), [0; 16], 0);
         }
         (block[filled], filled) = (byte, filled + 1);
     }
     take_in(hash, block)
+}
+
+/// The hash of a whole code. `RATE_LIMITED`, `rateLimited` and `rate-limited` are one code.
+///
+/// Unlike a word, a code can hold a NUL, which a lane could not tell from its padding.
+pub fn of_code(code: &str) -> u64 {
+    let counts = |(index, byte): &(usize, u8)| *index == 0 || !matches!(byte, b'_' | b'-' | b' ');
+    let take_in = |hash: u64, (_, byte): (_, u8)| (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(FNV_PRIME);
+    code.bytes().enumerate().filter(counts).fold(SEED, take_in)
 }
 
 #[cfg(test)]

@@ -96,3 +96,11 @@ fn broken_json_does_not_cut_a_secret_in_two() {
         assert_hidden(&Policy::default(), Origin::Host, |it| json!({"status": 400, "body": body.replace('@', it)}));
     }
 }
+
+#[test]
+fn a_grpc_message_that_passes_is_scrubbed_like_any_message() {
+    let headers = json!({"grpc-status": "5", "grpc-message": "no%20db at 10.2.3.4 for ann%40example.com"});
+    let verdict = decide(TRANSPARENT, json!({"status": 200, "headers": headers}), json!({}));
+    let passed = ("grpc-message".to_owned(), "no%20db at [address] for [personal]".to_owned());
+    assert!(verdict.response.unwrap().headers.contains(&passed));
+}

@@ -149,3 +149,16 @@ fn an_unmeasured_date_is_waited_for_like_no_date() {
     let failure = json!({"status": 503, "headers": {"retry-after": "Wed, 21 Oct 2099 07:28:00 GMT"}});
     assert_eq!(decide("", failure, json!({"method": "GET"})).retry.unwrap().after_ms, Some(200));
 }
+
+#[test]
+fn a_word_whose_key_collides_with_another_conditions_matches_nothing() {
+    let body = json!({"error": {"code": "ogpuwwaavtanjkys", "message": "x"}});
+    assert_eq!(gist("", json!({"status": 400, "body": body}), json!({})), "failed fix_request");
+}
+
+#[test]
+fn a_code_that_only_resembles_a_refusal_proves_none() {
+    let gist_of = |code: &str| gist("", json!({"status": 500, "body": {"code": code}}), json!({"method": "POST"}));
+    assert_eq!(gist_of("ThrottlingException"), "failed retry");
+    assert_eq!(gist_of("ThrottlingException\0"), "indeterminate verify_first");
+}

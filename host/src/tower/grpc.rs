@@ -1,4 +1,4 @@
-//! Forwards a gRPC reply as it streams, and has the policy judge the metadata that ends it.
+//! Forwards a gRPC reply as it streams, and has the policy judge the metadata before and after it.
 
 use http::{HeaderMap, Response};
 use http_body_util::BodyExt;
@@ -10,8 +10,7 @@ use crate::{Call, Policy};
 
 pub(super) fn inspect(mut reply: Response<Body>, policy: Policy, mut call: Call) -> Response<Body> {
     let mut judge = move |metadata: &mut HeaderMap| {
-        let Some(ending) = grpc::ending(to_text(metadata)) else { return };
-        call.failure = ending;
+        call.failure = grpc::describe(to_text(metadata));
         if let Some(replacement) = grpc::replacement(&call.failure, policy.decide(&call)) {
             *metadata = from_text(replacement);
         }

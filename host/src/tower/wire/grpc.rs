@@ -1,4 +1,4 @@
-//! A gRPC call ends in a block of metadata, and its caller could read no other reply in the place of that.
+//! A gRPC caller could read no other reply in the place of its own, so only the metadata around it is changed.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
@@ -17,29 +17,29 @@ pub(crate) fn is_reply(reply: &Failure) -> bool {
         && header(&reply.headers, "content-type").is_some_and(|kind| kind.starts_with("application/grpc"))
 }
 
-/// How the call ended, if these trailers say. A reply without messages says so in its headers.
-pub(crate) fn ending(metadata: Vec<(String, String)>) -> Option<Failure> {
-    header(&metadata, STATUS).is_some().then(|| Failure { status: Some(200), headers: metadata, ..Failure::default() })
+/// A block of metadata, for the policy to judge. The one that ends the call has its status.
+pub(crate) fn describe(metadata: Vec<(String, String)>) -> Failure {
+    Failure { status: Some(200), headers: metadata, ..Failure::default() }
 }
 
-/// What to send in the place of that metadata, if the verdict changes it. What a gRPC client acts on stays.
-pub(crate) fn replacement(ending: &Failure, verdict: Verdict) -> Option<Vec<(String, String)>> {
+/// What to send in the place of that block, if the verdict changes it. What a gRPC client acts on stays.
+pub(crate) fn replacement(block: &Failure, verdict: Verdict) -> Option<Vec<(String, String)>> {
     let mut metadata = verdict.response?.headers;
-    let theirs = |name| header(&ending.headers, name);
-    let status = match theirs(STATUS)?.parse().unwrap_or(UNKNOWN) {
-        0 if verdict.failed => INTERNAL,
-        status => status,
-    };
+    let Some(envelope) = verdict.envelope else { return Some(metadata) };
+    let theirs = |name| header(&block.headers, name);
+    let status = theirs(STATUS).map(|status| match status.parse().unwrap_or(UNKNOWN) {
+        0 => INTERNAL.to_string(),
+        status => status.to_string(),
+    });
     // A policy may pass the upstream's own message on.
-    let message = verdict.envelope.filter(|_| header(&metadata, MESSAGE).is_none());
-    let message = message.map(|envelope| utf8_percent_encode(&envelope.message, ESCAPED_IN_MESSAGE).to_string());
+    let lacks_message = status.is_some() && header(&metadata, MESSAGE).is_none();
+    let message = lacks_message.then(|| utf8_percent_encode(&envelope.message, ESCAPED_IN_MESSAGE).to_string());
     // To a client, a pushback that is no number is a negative one.
     let pushback = theirs(PUSHBACK).map(|ms| ms.parse::<i64>().unwrap_or(-1).to_string());
 
     metadata.retain(|(name, _)| !matches!(name.as_str(), STATUS | PUSHBACK | "content-type"));
     let content_type = theirs("content-type").map(str::to_owned);
-    let own =
-        [("content-type", content_type), (STATUS, Some(status.to_string())), (MESSAGE, message), (PUSHBACK, pushback)];
+    let own = [("content-type", content_type), (STATUS, status), (MESSAGE, message), (PUSHBACK, pushback)];
     metadata.extend(own.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
     Some(metadata)
 }
