@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use crate::{Class, find, first, lane, lower_case};
+use crate::{Class, before, contains, find, first, lane, lower_case, split_once};
 
 #[test]
 fn a_lane_is_the_text_and_then_zeros() {
@@ -36,20 +36,24 @@ fn a_class_agrees_with_its_members() {
             class.run_after(&text, at, most),
             text[at..].iter().take(most).take_while(|it| is_member(it)).count()
         );
-        let before = text[..at].iter().rev().take(most).take_while(|it| is_member(it)).count();
-        assert_eq!(class.run_before(&text, at, most), before);
+        let trailing = text[..at].iter().rev().take(most).take_while(|it| is_member(it)).count();
+        assert_eq!(class.run_before(&text, at, most), trailing);
         assert_eq!(class.find(&text), text.iter().position(is_member));
         assert_eq!(class.all(&text), text.iter().all(is_member));
+        assert_eq!(class.any(&text[at..]), text[at..].iter().any(is_member));
         assert_eq!(class.count(&text), text.iter().filter(|it| is_member(it)).count());
     }
 }
 
 #[test]
-fn find_agrees_with_the_standard_library() {
+fn searches_agree_with_the_standard_library() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..20_000 {
         let text: String = (0..rng.usize(..50)).map(|_| rng.choice(['a', 'a', 'b', 'c', 'é', '\0']).unwrap()).collect();
         let literal = rng.choice(["", "b", "\0", "aab", "éc", "abca"]).unwrap();
         assert_eq!(find(&text, literal), text.find(literal), "{text:?} {literal:?}");
+        assert_eq!(contains(&text, literal), text.contains(literal));
+        assert_eq!(split_once(&text, literal), text.split_once(literal));
+        assert_eq!(Some(before(&text, literal)), text.split(literal).next());
     }
 }
