@@ -54,7 +54,7 @@ class Throughput:
     def cells(self) -> list[str]:
         share = self.ours / self.peer
         marks = self.target.cells("{:.0%}".format, lambda least: share >= least) if self.target else []
-        return [self.work, f"{self.ours:,.0f}", "", self.beside, f"{self.peer:,.0f}", "", f"{share:.0%}", *marks]
+        return [self.work, f"{self.ours:,.0f}", "", self.beside, f"{self.peer:,.0f}", "", f"{share:.1%}", *marks]
 
 
 @dataclass(frozen=True)
