@@ -1,11 +1,11 @@
 //! The way through the engine: read, classify, decide, redact, render.
 
 use crate::arena;
-use crate::classify::{Class, Classifier};
+use crate::classify::{Class, Classifier, FindUpstream};
 use crate::decide::{self, Decision, Effect, Facts};
 use crate::policy::file::{Mode, Show};
 use crate::policy::{Policy, ToolFacts};
-use crate::read::{self, Evidence, Form, Reply, Wait};
+use crate::read::{self, Evidence, Form, Message, Reply, Site, Wait};
 use crate::redact::{Reach, Scrubber};
 use crate::render::{self, Circumstances, Phrasing, Renderer, Slots};
 use crate::types::{Call, Code, DecidedBy, Retry, Verdict};
@@ -24,6 +24,7 @@ pub struct Case<'a> {
     pub reply: Reply<'a>,
     pub effect: Effect,
     tool: ToolFacts<'a>,
+    find_upstream: FindUpstream<'a>,
 }
 
 impl Policy {
@@ -37,26 +38,52 @@ impl Policy {
             }
         })
     }
+
+    /// Whether this message is plainly a success that goes on untouched. If not, [`Self::decide`] has the verdict.
+    ///
+    /// A host that asks this first need not copy the message into the call, nor gather `roles`, `now_ms`, `request_id`
+    /// and `idempotency_key`. It is asked for the `upstream` only where that matters.
+    pub fn passes<'u>(&self, call: &Call, message: Message, upstream: impl Fn() -> Option<&'u str>) -> bool {
+        call.failure.status.is_none_or(|status| status < 400)
+            && arena::with(|arena| {
+                let find_upstream = || upstream();
+                let case = Case::about(self, call, message, &find_upstream, arena);
+                case.site().is_none() && case.classifier().hidden_failure().is_none() && case.changes().is_none()
+            })
+    }
 }
 
 impl<'a> Case<'a> {
     pub fn new(policy: &'a Policy, call: &'a Call, arena: &'a bumpalo::Bump) -> Self {
-        let reply = Reply::new(call, policy.body_limit(call), arena);
+        Self::about(policy, call, Message::of(call, arena), &|| None, arena)
+    }
+
+    fn about(
+        policy: &'a Policy,
+        call: &'a Call,
+        message: Message<'a>,
+        find_upstream: FindUpstream<'a>,
+        arena: &'a bumpalo::Bump,
+    ) -> Self {
+        let reply = Reply::new(call, message, policy.body_limit(call), arena);
         let tool = policy.tool_facts(reply.tool_name());
-        Self { policy, effect: decide::effect_of(&call.context, tool.effect), tool, reply }
+        Self { policy, effect: decide::effect_of(&call.context, tool.effect), tool, reply, find_upstream }
     }
 
     fn classifier(&self) -> Classifier<'_, 'a> {
-        Classifier { policy: self.policy, reply: &self.reply, effect: self.effect }
+        Classifier { policy: self.policy, reply: &self.reply, effect: self.effect, find_upstream: self.find_upstream }
+    }
+
+    fn site(&self) -> Option<Site<'a>> {
+        let is_listed = |name: &str| self.policy.all(|file| &file.unflagged).any(|it| it.eq_ignore_ascii_case(name));
+        read::locate(&self.reply, &|| self.classifier().named_upstream().is_some_and(is_listed))
     }
 
     /// `None` for a success.
     pub fn evidence(&self) -> Option<Evidence<'a>> {
-        let classifier = self.classifier();
-        let is_unflagged = |name: &str| self.policy.all(|file| &file.unflagged).any(|it| it.eq_ignore_ascii_case(name));
-        match read::locate(&self.reply, classifier.named_upstream().is_some_and(is_unflagged)) {
+        match self.site() {
             Some(site) => Some(Evidence::gather(&self.reply, site)),
-            None => self.reply.may_hide_failure().then(|| classifier.hidden_failure())?,
+            None => self.classifier().hidden_failure(),
         }
     }
 

@@ -44,7 +44,7 @@ pub use self::plan::Handling;
 #[cfg(feature = "schema")]
 pub use self::policy::schema;
 pub use self::policy::{Diagnostic, Policy, Refusal, Review, SHIPPED, Shipped};
-pub use self::read::MAX_BODY_BYTES;
+pub use self::read::{MAX_BODY_BYTES, Message};
 pub use self::wire::{
     InvalidCall, Origin, parse_call, print_handling, print_loaded, print_refusal, print_verdict, print_verdict_split,
 };

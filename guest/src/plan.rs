@@ -1,10 +1,11 @@
 //! Says from a reply's status and headers whether its body needs reading.
 
+use bumpalo::Bump;
 use errwarden_lanes::{before, contains};
 
 use crate::arena;
 use crate::policy::Policy;
-use crate::read::Reply;
+use crate::read::{Message, Reply};
 use crate::types::Call;
 
 /// What to do with a body whose status and headers have arrived.
@@ -21,21 +22,28 @@ pub enum Handling {
 impl Policy {
     /// Says what to do with the body of a call that does not have it yet.
     pub fn plan(&self, call: &Call) -> Handling {
+        arena::with(|arena| self.handling(call, Message::of(call, arena), arena))
+    }
+
+    /// The same, with these headers in the place of the call's own.
+    pub fn plan_for(&self, call: &Call, headers: &[(&str, &str)]) -> Handling {
+        arena::with(|arena| self.handling(call, Message { headers, body: &[] }, arena))
+    }
+
+    fn handling(&self, call: &Call, message: Message, arena: &Bump) -> Handling {
         let limit = self.body_limit(call);
-        arena::with(|arena| {
-            let reply = Reply::new(call, limit, arena);
-            if reply.failing_status().is_some() || reply.headers.grpc_failure().is_some() {
-                Handling::Buffer(limit)
-            } else if has_no_result(call) || reply.is_download() {
-                Handling::Pass
-            } else if reply.headers.is_event_stream() {
-                Handling::Events(limit)
-            } else if reply.should_be_rpc() || may_be_error(&reply, limit) {
-                Handling::Buffer(limit)
-            } else {
-                Handling::Pass
-            }
-        })
+        let reply = Reply::new(call, message, limit, arena);
+        if reply.failing_status().is_some() || reply.headers.grpc_failure.is_some() {
+            Handling::Buffer(limit)
+        } else if has_no_result(call) || reply.is_download() {
+            Handling::Pass
+        } else if reply.headers.is_event_stream() {
+            Handling::Events(limit)
+        } else if reply.should_be_rpc() || may_be_error(&reply, limit) {
+            Handling::Buffer(limit)
+        } else {
+            Handling::Pass
+        }
     }
 }
 
@@ -46,7 +54,7 @@ fn has_no_result(call: &Call) -> bool {
 
 fn may_be_error(reply: &Reply, limit: u32) -> bool {
     let length = reply.headers.get("content-length").and_then(|length| length.parse::<u64>().ok());
-    let content_type = reply.headers.get("content-type").unwrap_or_default().to_ascii_lowercase();
+    let content_type = reply.headers.content_type.unwrap_or_default().to_ascii_lowercase();
     let media_type = before(&content_type, ";").trim_ascii();
     let is_sequence = contains(&content_type, "stream") || media_type.ends_with("ndjson");
     let is_document = media_type.ends_with("json")

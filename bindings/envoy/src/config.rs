@@ -49,8 +49,10 @@ impl Config {
         })
     }
 
-    pub fn policy(&self, tenant: Option<&str>) -> Policy {
-        tenant.and_then(|tenant| self.tenants.get(tenant)).unwrap_or(&self.default).clone()
+    /// Finding the tenant is a call into Envoy, so it is asked for only where there are tenants.
+    pub fn policy(&self, tenant: impl FnOnce() -> Option<String>) -> &Policy {
+        let tenant = if self.tenants.is_empty() { None } else { tenant() };
+        tenant.and_then(|tenant| self.tenants.get(&tenant)).unwrap_or(&self.default)
     }
 }
 

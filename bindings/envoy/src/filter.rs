@@ -3,21 +3,22 @@
 use std::mem;
 use std::rc::Rc;
 
-use errwarden_engine::Handling;
+use errwarden_engine::{Handling, Message};
 use proxy_wasm::traits::{Context, HttpContext};
 use proxy_wasm::types::{Action, MapType};
 
 use crate::config::Config;
-use crate::headers::{Headers, borrowed, owned};
+use crate::headers::{Headers, borrowed, owned, without_pseudo};
 use crate::judge::Judge;
 use crate::properties::Author;
 use crate::request::Request;
-use crate::types::{Call, Response, Source, Transport};
+use crate::types::{Call, Failure, Response, Source, Transport};
 use crate::wire::{self, Decoder, Events, Held, grpc};
 
 pub struct Filter {
     config: Rc<Config>,
     request: Request,
+    call: Call,
     state: State,
 }
 
@@ -47,8 +48,7 @@ enum Moment {
 ///
 /// Envoy answers 500 by itself when its buffer overflows, so a body that grows large is kept here alone.
 struct Holding {
-    judge: Judge,
-    call: Call,
+    headers: Headers,
     held: Held,
     in_envoy: usize,
     taken_from_envoy: bool,
@@ -64,11 +64,15 @@ struct Streaming {
 
 impl Filter {
     pub fn new(config: Rc<Config>) -> Self {
-        Self { config, request: Request::default(), state: State::Passing }
+        Self { config, request: Request::default(), call: Call::default(), state: State::Passing }
+    }
+
+    fn judge(&mut self) -> Judge {
+        self.request.judge(&mut self.call.context, &self.config)
     }
 
     fn hold(&mut self, mut holding: Box<Holding>, size: usize, is_last: bool) -> Action {
-        holding.held.push(&self.read_body(holding.in_envoy, size));
+        holding.held.push(self.read_body(holding.in_envoy, size));
         holding.in_envoy = size;
         if holding.taken_from_envoy || size > self.config.envoy_share {
             self.set_http_response_body(0, size, &[]);
@@ -82,9 +86,13 @@ impl Filter {
     }
 
     fn conclude(&mut self, holding: Holding, moment: Moment) -> Action {
-        let Holding { judge, mut call, mut held, in_envoy, taken_from_envoy } = holding;
-        let verdict = held.judge(&mut call, |call| judge.decide(call));
-        match (verdict.response, call.failure.status) {
+        let Holding { headers, mut held, in_envoy, taken_from_envoy } = holding;
+        let headers = headers.list();
+        let (headers, policy) = (without_pseudo(&headers), self.request.policy(&self.config));
+        let upstream = || self.request.route().upstream.as_deref();
+        let passes = held.plain().is_some_and(|body| policy.passes(&self.call, Message { headers, body }, upstream));
+        let response = if passes { None } else { self.replacement(headers, &mut held) };
+        match (response, self.call.failure.status) {
             (Some(response), _) if moment == Moment::LastRead && response.body.len() <= self.config.envoy_share => {
                 self.replace_headers(&response);
                 self.set_http_response_body(0, in_envoy, response.body.as_bytes());
@@ -92,7 +100,7 @@ impl Filter {
             }
             (Some(response), _) => self.reply(response.status, &response.headers, response.body.as_bytes()),
             (None, Some(status)) if taken_from_envoy && moment != Moment::EarlierRead => {
-                self.reply(status, &call.failure.headers, &held.into_raw())
+                self.reply(status, &owned(headers), &held.into_raw())
             }
             (None, _) => {
                 self.state = if taken_from_envoy { State::Releasing(held.into_raw()) } else { State::Passing };
@@ -101,12 +109,17 @@ impl Filter {
         }
     }
 
+    #[cold]
+    fn replacement(&mut self, headers: &[(&str, &str)], held: &mut Held) -> Option<Response> {
+        let judge = self.judge();
+        self.call.failure.headers = owned(headers);
+        held.judge(&mut self.call, |call| judge.decide(call)).response
+    }
+
     /// Replaces the reply that Envoy wrote for want of one from the upstream.
     fn stand_in(&mut self, how: Transport, has_body: bool) -> Action {
-        let mut call = Call::default();
-        call.failure.transport = Some(how);
-        let judge = self.request.describe(&mut call, &self.config);
-        match judge.decide(&mut call).response {
+        self.call.failure = Failure { transport: Some(how), ..Failure::default() };
+        match self.judge().decide(&mut self.call).response {
             Some(response) if has_body => {
                 self.replace_headers(&response);
                 self.state = State::Replacing(response.body);
@@ -118,10 +131,10 @@ impl Filter {
     }
 
     /// What to send in the place of this gRPC metadata, if the verdict changes it.
-    fn judge_grpc(&mut self, metadata: Vec<(String, String)>) -> Option<Vec<(String, String)>> {
-        let mut call = Call { failure: grpc::describe(metadata), ..Call::default() };
-        let verdict = self.request.describe(&mut call, &self.config).decide(&mut call);
-        grpc::replacement(&call.failure, verdict)
+    fn judge_grpc(&mut self, metadata: &[(&str, &str)]) -> Option<Vec<(String, String)>> {
+        self.call.failure = grpc::describe(owned(metadata));
+        let verdict = self.judge().decide(&mut self.call);
+        grpc::replacement(&self.call.failure, verdict)
     }
 
     fn replace_headers(&self, response: &Response) {
@@ -183,10 +196,7 @@ impl Context for Filter {}
 
 impl HttpContext for Filter {
     fn on_http_request_headers(&mut self, _: usize, _: bool) -> Action {
-        // Envoy shows them only now.
-        self.request.headers = Headers::current(MapType::HttpRequestHeaders);
-        let accepted = self.request.headers.iter().find(|(name, _)| *name == "accept-encoding");
-        if let Some(readable) = accepted.and_then(|(_, codings)| wire::readable_codings(codings)) {
+        if let Some(readable) = self.request.read_headers(&mut self.call.context) {
             self.set_http_request_header("accept-encoding", Some(&readable));
         }
         Action::Continue
@@ -201,33 +211,28 @@ impl HttpContext for Filter {
     }
 
     fn on_http_response_headers(&mut self, _: usize, is_last: bool) -> Action {
-        let mut call = Call::default();
-        let failure = &mut call.failure;
-        for header in Headers::current(MapType::HttpResponseHeaders).iter() {
-            match header {
-                (":status", status) => failure.status = status.parse().ok(),
-                (name, _) if name.starts_with(':') => {}
-                _ => failure.headers.push(owned(header)),
-            }
-        }
-        if grpc::is_reply(failure) {
-            if let Some(metadata) = self.judge_grpc(call.failure.headers) {
+        let head = Headers::current(MapType::HttpResponseHeaders);
+        let list = head.list();
+        let (status, headers) = (wire::header(&list, ":status").and_then(|it| it.parse().ok()), without_pseudo(&list));
+        self.request.describe_body(&mut self.call.context);
+        self.call.failure.status = status;
+        if grpc::is_reply(status, headers) {
+            if let Some(metadata) = self.judge_grpc(headers) {
                 self.set_http_response_headers([(":status", "200")].into_iter().chain(borrowed(&metadata)).collect());
             }
             self.state = State::Grpc;
             return Action::Continue;
         }
-        match failure.status.filter(|&status| status >= 400).map_or(Author::Upstream, Author::of_error) {
+        match status.filter(|&status| status >= 400).map_or(Author::Upstream, Author::of_error) {
             Author::Upstream => {}
-            Author::Gateway => failure.source = Source::Gateway,
+            Author::Gateway => self.call.failure.source = Source::Gateway,
             Author::Nobody(how) => return self.stand_in(how, !is_last),
         }
-        let (judge, handling) = self.request.plan(&mut call, &self.config);
-        match handling {
+        match self.request.policy(&self.config).plan_for(&self.call, headers) {
             Handling::Pass => Action::Continue,
             Handling::Buffer(limit) => {
-                let held = Held::new(&call.failure.headers, limit);
-                let holding = Holding { judge, call, held, in_envoy: 0, taken_from_envoy: false };
+                let holding =
+                    Holding { held: Held::new(headers, limit), headers: head, in_envoy: 0, taken_from_envoy: false };
                 if is_last {
                     return self.conclude(holding, Moment::NoMoreReads);
                 }
@@ -235,12 +240,13 @@ impl HttpContext for Filter {
                 Action::Pause
             }
             Handling::Events(limit) => {
-                let decoder = Decoder::new(&call.failure.headers);
+                let (judge, decoder) = (self.judge(), Decoder::new(headers));
                 self.remove_http_response_header("content-length");
                 if decoder.is_some() {
                     self.remove_http_response_header("content-encoding");
                 }
-                let (events, read_limit) = (Events::new(call, limit), 4 * limit as usize);
+                self.call.failure.headers = owned(headers);
+                let (events, read_limit) = (Events::new(mem::take(&mut self.call), limit), 4 * limit as usize);
                 self.state = State::Streaming(Box::new(Streaming { judge, decoder, events, read_limit }));
                 Action::Continue
             }
@@ -263,14 +269,14 @@ impl HttpContext for Filter {
     }
 
     fn on_http_response_trailers(&mut self, _: usize) -> Action {
-        let trailers = || Headers::current(MapType::HttpResponseTrailers).iter().map(owned).collect::<Vec<_>>();
+        let trailers = || Headers::current(MapType::HttpResponseTrailers);
         match mem::replace(&mut self.state, State::Passing) {
             State::Holding(mut holding) => {
-                holding.call.failure.headers.extend(trailers());
+                holding.headers.append(&trailers());
                 self.conclude(*holding, Moment::NoMoreReads)
             }
             State::Grpc => {
-                if let Some(metadata) = self.judge_grpc(trailers()) {
+                if let Some(metadata) = self.judge_grpc(&trailers().list()) {
                     self.set_http_response_trailers(borrowed(&metadata).collect());
                 }
                 Action::Continue

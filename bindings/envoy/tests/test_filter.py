@@ -103,6 +103,12 @@ def test_a_credential_that_another_filter_adds_is_hidden(envoy, upstream):
     assert SECRET not in reply.body
 
 
+def test_a_header_that_is_not_utf8_hides_none_of_the_others(envoy, upstream):
+    headers = {"x-name": b"Jos\xe9 \xff\xfe", "x-long": "a" * 200, "x-api-key": SECRET}
+    reply, _ = call(envoy, upstream, [{"status": 200, "body": json.dumps({"you_sent": SECRET})}], headers=headers)
+    assert (reply.status, json.loads(reply.body)) == (200, {"you_sent": "[credential]"})
+
+
 def test_a_refusal_by_envoy_itself_comes_from_the_gateway(envoy, upstream):
     reply, sent = call(envoy, upstream, [NOT_FOUND], route="/barred")
     assert {"code": "permission_denied", "source": "gateway", "outcome": "failed"}.items() <= envelope(reply).items()
@@ -131,6 +137,24 @@ def test_a_route_names_the_dialect(envoy, upstream):
     replies = [{"status": 200, "body": json.dumps(result)}]
     assert "isError" not in call(envoy, upstream, replies)[0].body
     assert "isError" in call(envoy, upstream, replies, route="/unflagged")[0].body
+
+
+def test_a_route_names_the_dialect_where_there_are_no_tenants(upstream):
+    envoy = Envoy(upstream.url)
+    add_route(envoy, "unflagged", {"upstream": "unflagged"})
+    replies = [{"status": 200, "type": "text/plain", "body": "Error: no such order"}]
+    with envoy:
+        assert call(envoy, upstream, replies)[0].status == 200
+        assert envelope(call(envoy, upstream, replies, route="/unflagged")[0])["code"] == "not_found"
+
+
+def test_a_tenants_policy_applies_to_its_successes(upstream):
+    envoy = Envoy(upstream.url, {"tenants": {"acme": 'version = 1\nredact.in_successes = "warnings"'}})
+    add_route(envoy, "acme", {"tenant": "acme"})
+    replies = [{"status": 200, "body": '{"warnings": ["10.2.3.4 is slow"]}'}]
+    with envoy:
+        assert "10.2.3.4" in call(envoy, upstream, replies)[0].body
+        assert "10.2.3.4" not in call(envoy, upstream, replies, route="/acme")[0].body
 
 
 def test_the_tenant_comes_from_the_route_and_not_from_the_client(envoy, upstream):

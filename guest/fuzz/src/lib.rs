@@ -20,6 +20,7 @@ pub fn policy(choice: u8) -> &'static Policy {
 pub fn checked_verdict(policy: &Policy, call: &Call) -> Verdict {
     let verdict = policy.decide(call);
     let kept = promises::well_formed(call, &verdict, common::keeps_shape(policy));
+    let kept = kept.and_then(|()| promises::lending_agrees(policy, call, &verdict));
     if let Err(broken) = kept.and_then(|()| promises::no_duplicate(call, &verdict)) {
         panic!("{broken}, under {}: {verdict:?}", policy.name());
     }

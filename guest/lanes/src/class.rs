@@ -133,6 +133,29 @@ impl Class {
         Some(at + found.trailing_zeros() as usize).filter(|at| *at < bytes.len())
     }
 
+    /// Whether `least` bytes in a row belong to the set. The longer they are, the less of the text is looked at.
+    #[inline(never)]
+    pub fn has_run(&self, text: &[u8], least: usize) -> bool {
+        // Such a run covers one of the samples whole.
+        let width = least.div_ceil(2).min(16);
+        let (stride, sample) = (least - width + 1, (1 << width) - 1);
+        let mut at = stride - 1;
+        loop {
+            // A loop with no call in it keeps the grids in registers.
+            while let Some(whole) = text.get(at..).and_then(<[u8]>::first_chunk)
+                && self.positions(Lane::from_array(*whole)) & sample != sample
+            {
+                at += stride;
+            }
+            let Some((before, after)) = text.split_at_checked(at) else { return false };
+            let ahead = self.leading(after);
+            if ahead >= width && self.trailing(before) + ahead >= least {
+                return true;
+            }
+            at += if ahead >= width { ahead + stride } else { stride };
+        }
+    }
+
     /// Whether all of the bytes belong to the set.
     #[inline]
     pub fn all(&self, bytes: &[u8]) -> bool {

@@ -39,6 +39,8 @@ fn a_class_agrees_with_its_members() {
         let trailing = text[..at].iter().rev().take(most).take_while(|it| is_member(it)).count();
         assert_eq!(class.run_before(&text, at, most), trailing);
         assert_eq!(class.find(&text), text.iter().position(is_member));
+        let longest_run = text.split(|it| !is_member(it)).map(<[u8]>::len).max().unwrap();
+        assert_eq!(class.has_run(&text, most), longest_run >= most);
         assert_eq!(class.all(&text), text.iter().all(is_member));
         assert_eq!(class.any(&text[at..]), text[at..].iter().any(is_member));
         assert_eq!(class.count(&text), text.iter().filter(|it| is_member(it)).count());

@@ -29,6 +29,7 @@ mod personal;
 mod scan;
 mod secrets;
 mod sieve;
+mod spellings;
 mod sql;
 mod text;
 mod trace;

@@ -1,84 +1,82 @@
 //! Literal values that the host knows to be secret, however they are encoded.
 
 use std::cell::OnceCell;
-use std::ops::Range;
+use std::num::NonZero;
 
-use base64::Engine;
-use memchr::memmem;
+use errwarden_lanes::{Lane, lane};
 
-use crate::credential::blob::{self, LENIENT};
-use crate::credential::header;
+use crate::Span;
+use crate::credential::{blob, header};
 use crate::escapes::{self, DEEPEST, Decoded};
-use crate::needles::{List, Needles};
+use crate::spellings::{DISTINCTIVE, Draft, SHORTEST, Spellings};
 use crate::text::Cursor;
-use crate::text::class::{ALNUM, BASE64, PADDING};
-use crate::{Kind, Span};
+use crate::text::class::{Class, DOTTED, PADDING};
 
-/// A shorter value is all over any data, and is not looked for.
-const SHORTEST: usize = 4;
-/// A shorter value could be a chance part of a word or a blob, and is found only on its own.
-const DISTINCTIVE: usize = 6;
+/// What most keys and tokens are made of. Neither a form nor an escape gives one of these another meaning.
+const TOKEN: &Class = &DOTTED.plus("/=~");
+/// What a token is spelt with, as it is or in base64.
+const SPELT_TOKEN: &Class = &TOKEN.plus("+");
 
 /// Literal values to hide.
 ///
 /// Each is found as it is, under any nesting of percent, HTML and backslash escapes, and inside base64. Of a whole
 /// header, such as `Bearer x`, `Basic base64` or a line of cookies, the secret parts are found.
-pub struct Secrets {
-    plain: Needles,
-    in_base64: Needles,
-    /// The bytes that occur in any needle, a bit each. An escape for another byte cannot be part of a secret.
-    alphabet: OnceCell<[u64; 4]>,
+pub struct Secrets<'a> {
+    values: Vec<&'a str>,
+    /// The least length among the parts, if they are all tokens. A text without so long a word holds none of them.
+    shortest_token: Option<usize>,
+    /// Working these out takes longer than judging a success, so it waits for a text that could hold one.
+    spellings: OnceCell<Box<Spellings>>,
 }
 
-impl Secrets {
-    /// Prepares the search. Values of fewer than four bytes are left out.
-    pub fn new<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut plain, mut in_base64) = (List::default(), List::default());
-        for value in values {
-            for_each_part(value.trim().as_bytes(), &mut |part| {
-                if part.len() >= SHORTEST {
-                    add_spellings(part, &mut plain);
-                    add_base64(part, &mut in_base64);
-                }
-            });
-        }
-        Secrets { plain: Needles::new(plain), in_base64: Needles::new(in_base64), alphabet: OnceCell::new() }
-    }
-
-    /// Whether there is nothing to look for.
-    pub fn is_empty(&self) -> bool {
-        self.plain.shortest() == usize::MAX
+impl<'a> Secrets<'a> {
+    /// Values of fewer than four bytes are left out.
+    pub fn new(values: Vec<&'a str>) -> Self {
+        let mut shortest_token = Some(usize::MAX);
+        for_each_part(&values, &mut |part| {
+            shortest_token = shortest_token.filter(|_| TOKEN.all(part)).map(|shortest| shortest.min(part.len()));
+        });
+        Secrets { values, shortest_token, spellings: OnceCell::new() }
     }
 
     /// Appends a span for every occurrence of a value. Of base64 that holds one, the span is the whole blob.
     pub fn find(&self, text: &str, spans: &mut Vec<Span>) {
-        // No encoding makes a value shorter.
-        if text.len() >= self.plain.shortest() {
+        if self.has_room(text) {
             let first = spans.len();
             self.find_in_layer(text.as_bytes(), 0, spans);
             crate::widen_to_characters(text, &mut spans[first..]);
         }
     }
 
+    /// Whether a value occurs.
+    #[inline]
+    pub fn are_in(&self, text: &str) -> bool {
+        self.has_room(text) && {
+            let mut spans = Vec::new();
+            self.find_in_layer(text.as_bytes(), 0, &mut spans);
+            !spans.is_empty()
+        }
+    }
+
+    /// No encoding makes a value shorter.
+    #[inline]
+    fn has_room(&self, text: &str) -> bool {
+        text.len() >= self.shortest_token.unwrap_or_else(|| self.spellings().shortest())
+    }
+
+    #[inline(never)]
+    fn spellings(&self) -> &Spellings {
+        self.spellings.get_or_init(|| {
+            let mut spellings = Draft::default();
+            for_each_part(&self.values, &mut |part| spellings.add(part));
+            Box::new(spellings.finish())
+        })
+    }
+
     fn find_in_layer(&self, text: &[u8], depth: usize, spans: &mut Vec<Span>) {
         let first = spans.len();
-        let mut hide = |range| spans.push(Span { range, kind: Kind::Credential, rule: "known_secret" });
-        let mut is_glued = false;
-        self.plain.for_each(text, &mut |found| {
-            let is_in_word = Cursor::new(text, found.start).follows(ALNUM) || Cursor::new(text, found.end).sees(ALNUM);
-            if found.len() < DISTINCTIVE && is_in_word {
-                is_glued = true;
-            } else {
-                hide(found);
-            }
-        });
-        let mut blob = 0..0;
-        self.in_base64.for_each(text, &mut |found| {
-            if !blob.contains(&found.start) {
-                blob = blob_around(text, found);
-                hide(blob.clone());
-            }
-        });
+        let may_hold_one = self.shortest_token.is_none_or(|shortest| SPELT_TOKEN.has_run(text, shortest));
+        let is_glued = may_hold_one && self.spellings().find(text, spans);
         // What a short value is glued to may be an escape, as in `\n1234`.
         if depth < DEEPEST
             && (is_glued || spans.len() > first || self.may_be_escaped(text))
@@ -92,13 +90,7 @@ impl Secrets {
     }
 
     fn uses(&self, byte: u8) -> bool {
-        let alphabet = self.alphabet.get_or_init(|| {
-            let mut alphabet = [0; 4];
-            let bytes = self.plain.bytes().iter().chain(self.in_base64.bytes());
-            bytes.for_each(|byte| alphabet[usize::from(byte / 64)] |= 1 << (byte % 64));
-            alphabet
-        });
-        alphabet[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
+        (self.shortest_token.is_none() || SPELT_TOKEN.has(byte)) && self.spellings().uses(byte)
     }
 
     /// Whether decoding could show a secret. JSON is full of `\"` and `\n`, so those are not visited without need.
@@ -109,19 +101,38 @@ impl Secrets {
                 self.uses(byte) || b"\\%&#;".contains(&byte)
             })
         };
-        if memchr::memchr3(b'\\', b'%', b'&', text).is_none() {
-            return false;
-        } else if text.len() < 256 || b"\"'\\\n\r\t".iter().any(|&byte| self.uses(byte)) {
+        let Some(first) = memchr::memchr3(b'\\', b'%', b'&', text) else { return false };
+        if text.len() < 256 || b"\"'\\\n\r\t".iter().any(|&byte| self.uses(byte)) {
             return memchr::memchr3_iter(b'\\', b'%', b'&', text).any(matters);
         }
-        let has = |escape: &[u8]| memmem::find_iter(text, escape).any(matters);
-        memchr::memchr2_iter(b'%', b'&', text).any(matters)
-            || memchr::memchr(b'\\', text).is_some() && (has(b"\\u") || has(b"\\x") || self.uses(b'/') && has(b"\\/"))
+        std::iter::successors(uncommon_escape(text, first), |at| uncommon_escape(text, at + 1)).any(matters)
+    }
+}
+
+/// The next place where an escape may start that stands for more than a quote, a backslash or white space.
+#[inline(never)]
+fn uncommon_escape(text: &[u8], from: usize) -> Option<usize> {
+    let is = |lane: Lane, byte| lane.simd_eq(Lane::splat(byte));
+    (from..text.len()).step_by(16).find_map(|at| {
+        let (this, next) = (lane(text, at), lane(text, at + 1));
+        let found =
+            is(this, b'%') | is(this, b'&') | is(this, b'\\') & (is(next, b'u') | is(next, b'x') | is(next, b'/'));
+        NonZero::new(found.to_bitmask()).map(|found| at + found.trailing_zeros() as usize)
+    })
+}
+
+fn for_each_part(values: &[&str], found: &mut dyn FnMut(&[u8])) {
+    for value in values {
+        split(value.trim().as_bytes(), &mut |part| {
+            if part.len() >= SHORTEST {
+                found(part);
+            }
+        });
     }
 }
 
 /// Calls `found` with a value, or with the secret parts of a header.
-fn for_each_part(value: &[u8], found: &mut dyn FnMut(&[u8])) {
+fn split(value: &[u8], found: &mut impl FnMut(&[u8])) {
     if let Some(token) = header::without_scheme(value).filter(|token| token.len() >= SHORTEST) {
         found(token);
         if value[..5].eq_ignore_ascii_case(b"basic")
@@ -146,40 +157,4 @@ fn for_each_part(value: &[u8], found: &mut dyn FnMut(&[u8])) {
     {
         found(password);
     }
-}
-
-fn add_spellings(value: &[u8], needles: &mut List) {
-    needles.push(value);
-    // Forms write a space as a plus, and read a plus as a space.
-    for (from, to) in [(b' ', b'+'), (b'+', b' ')] {
-        if memchr::memchr(from, value).is_some() {
-            needles.push(&Vec::from_iter(value.iter().map(|&byte| if byte == from { to } else { byte })));
-        }
-    }
-    // What looks like an escape inside the value is decoded along with the real ones around it.
-    let decodings = std::iter::successors(Decoded::new(value), |outer| Decoded::new(&outer.text));
-    decodings.take(DEEPEST).filter(|it| it.text.len() >= SHORTEST).for_each(|it| needles.push(&it.text));
-}
-
-/// Adds the base64 digits that depend on the value alone, for each of the three places that it can have in a group.
-fn add_base64(value: &[u8], needles: &mut List) {
-    if value.len() < DISTINCTIVE {
-        return needles.push(format!("{}=", LENIENT.encode(value)).as_bytes());
-    }
-    let padded = [&[0, 0], value].concat();
-    let mut encoded = vec![0; padded.len().div_ceil(3) * 4];
-    for offset in 0..3 {
-        _ = LENIENT.encode_slice(&padded[2 - offset..], &mut encoded);
-        let digits = &mut encoded[(offset * 4).div_ceil(3)..(offset + value.len()) * 4 / 3];
-        needles.push(digits);
-        if memchr::memchr2(b'+', b'/', digits).is_some() {
-            digits.iter_mut().for_each(|digit| *digit = blob::url_safe(*digit));
-            needles.push(digits);
-        }
-    }
-}
-
-fn blob_around(text: &[u8], found: Range<usize>) -> Range<usize> {
-    let start = Cursor::new(text, found.start).back_up_to(usize::MAX, BASE64);
-    start.at..Cursor::new(text, found.end).skip(BASE64).skip_up_to(2, PADDING).at
 }

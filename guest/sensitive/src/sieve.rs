@@ -25,8 +25,22 @@ impl Sieve {
 
     /// `needles` are those that it was made from.
     pub fn may_hold_one<'n>(&self, needles: impl Iterator<Item = &'n [u8]> + Clone, text: &[u8]) -> bool {
-        let mut samples = text.array_windows().step_by(self.stride).map(|sample| u64::from_le_bytes(*sample));
-        samples.any(|sample| self.pieces.may_contain(sample) && self.is_piece(needles.clone(), sample))
+        let mut rest = text;
+        std::iter::from_fn(|| self.next_claimed(&mut rest)).any(|sample| self.is_piece(needles.clone(), sample))
+    }
+
+    /// A loop with no call in it keeps all that it needs in registers.
+    #[inline(never)]
+    fn next_claimed(&self, text: &mut &[u8]) -> Option<u64> {
+        let mut at = 0;
+        loop {
+            let sample = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
+            at += self.stride;
+            if self.pieces.may_contain(sample) {
+                *text = text.get(at..).unwrap_or_default();
+                return Some(sample);
+            }
+        }
     }
 
     #[cold]

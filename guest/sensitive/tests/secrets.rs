@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 fn scrub(values: &[&str], text: &str) -> String {
     let mut spans = Vec::new();
-    Secrets::new(values.iter().copied()).find(text, &mut spans);
+    Secrets::new(values.to_vec()).find(text, &mut spans);
     support::replace(text, spans)
 }
 
@@ -38,6 +38,20 @@ fn a_value_is_found_under_any_three_encodings() {
         let value = format!("k{middle}z");
         let encoded = (0..rng.usize(..4)).fold(value.clone(), |text, _| rng.choice(ENCODINGS).unwrap()(&text));
         let padding = "plain words ".repeat(rng.usize(..40));
+        assert_eq!(scrub(&[&value], &format!("{padding}({encoded})")), format!("{padding}([credential])"), "{encoded}");
+    }
+}
+
+#[test]
+fn a_token_is_found_among_short_words_however_it_is_spelt() {
+    let mut rng = Rng::with_seed(2);
+    let symbols: Vec<char> = "abcXYZ019-_./=~".chars().collect();
+    for _ in 0..4000 {
+        let value: String = (0..rng.usize(6..60)).map(|_| rng.choice(&symbols).unwrap()).collect();
+        let in_base64 = BASE64_STANDARD.encode(format!("{}{value}", "u".repeat(rng.usize(..3))));
+        let spelt = if rng.bool() { value.clone() } else { in_base64 };
+        let encoded = (0..rng.usize(..3)).fold(spelt, |text, _| rng.choice(ENCODINGS).unwrap()(&text));
+        let padding = "a few, ".repeat(rng.usize(..60));
         assert_eq!(scrub(&[&value], &format!("{padding}({encoded})")), format!("{padding}([credential])"), "{encoded}");
     }
 }
@@ -73,7 +87,7 @@ fn parts_and_short_values() {
     for (value, text, expected) in table {
         assert_eq!(scrub(&[value], text), expected);
     }
-    assert!(Secrets::new(["", "abc", "    "]).is_empty());
+    assert_eq!(scrub(&["", "abc", "    "], "abc    abc"), "abc    abc");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use self::ruling::Ruling;
 use crate::decide::Effect;
 use crate::policy::Policy;
 use crate::policy::file::Rule;
+use crate::policy::pointer::KeyBits;
 use crate::policy::values::{Set, Statuses};
 use crate::read::{Evidence, Form, Reply, Site};
 use crate::types::{Code, Outcome};
@@ -25,34 +26,40 @@ pub struct Class<'p> {
     pub upstream: Option<&'p str>,
 }
 
+/// Gives the upstream of a call that does not name it. Most successes are seen to be so without it.
+pub type FindUpstream<'a> = &'a dyn Fn() -> Option<&'a str>;
+
 pub struct Classifier<'c, 'a> {
     pub policy: &'a Policy,
     pub reply: &'c Reply<'a>,
     pub effect: Effect,
+    pub find_upstream: FindUpstream<'a>,
 }
 
 impl<'a> Classifier<'_, 'a> {
     /// The dialect that the host or the policy names.
     pub fn named_upstream(&self) -> Option<&'a str> {
-        let by_host = self.reply.call.context.upstream.as_deref();
+        let by_host = self.reply.call.context.upstream.as_deref().or_else(self.find_upstream);
         by_host.or_else(|| self.policy.files().find_map(|it| it.upstream.as_deref()))
     }
 
     /// The failure that a rule with `fails` sees in what looks like a success.
     pub fn hidden_failure(&self) -> Option<Evidence<'a>> {
-        let (reply, upstream) = (self.reply, self.named_upstream());
+        let reply = Some(self.reply).filter(|reply| reply.may_hide_failure())?;
         let result = reply.tool_result();
+        // Pointers into a tool's result may also start at its payload, which is not read yet.
+        let keys = if result.is_some() { KeyBits::ALL } else { KeyBits::of(reply.json()) };
         let mut gathered = None;
         for layer in self.policy.layers() {
             // The shipped rules are for HTTP bodies. A tool's result is data unless a policy says otherwise.
-            let rules = layer.index.failing().iter().filter(|_| !layer.is_root() || !reply.is_rpc);
-            for (place, rule) in rules.map(|place| (*place, &layer.file.rule[*place])) {
+            let rules = layer.index.failing(keys).filter(|_| !layer.is_root() || !reply.is_rpc);
+            for (place, rule) in rules.map(|place| (place, &layer.file.rule[place])) {
                 let has_status = |it: &Statuses| it.contains(reply.call.failure.status) || it.contains(None);
                 let is_candidate = rule.when.status.as_ref().is_none_or(|statuses| statuses.iter().any(has_status))
                     && Set::allows(rule.when.effect, self.effect)
                     && (result.is_some()
                         || rule.when.pointer.0.iter().all(|(pointer, values)| pointer.leads(reply.json(), values)))
-                    && self.fits_call(&rule.when, upstream);
+                    && self.fits_call(&rule.when, rule.when.upstream.as_ref().and_then(|_| self.named_upstream()));
                 if !is_candidate {
                     continue;
                 }

@@ -3,6 +3,7 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::file::{Rule, When};
+use super::pointer::KeyBits;
 use super::values::{Phrase, Set, Statuses, items};
 use crate::names::Named;
 use crate::read::Form;
@@ -25,7 +26,7 @@ pub struct Index {
     /// A bit for the hash of each key. Most words are under none, and need no look-up.
     taken: Box<[u64]>,
     entries: Box<[Entry]>,
-    failing: Box<[usize]>,
+    failing: Box<[(usize, KeyBits)]>,
     recognizing: Box<[usize]>,
 }
 
@@ -102,8 +103,10 @@ impl Index {
                 }
             }
         }
-        let places = |has: fn(&Rule) -> bool| (0..rules.len()).filter(|place| has(&rules[*place])).collect();
-        let (failing, recognizing) = (places(|rule| rule.fails), places(|rule| rule.upstream.is_some()));
+        let places = |has: fn(&Rule) -> bool| (0..rules.len()).filter(move |place| has(&rules[*place]));
+        let needed = |place: usize| KeyBits::needed_by(rules[place].when.pointer.0.iter().map(|(pointer, _)| pointer));
+        let failing = places(|rule| rule.fails).map(|place| (place, needed(place))).collect();
+        let recognizing = places(|rule| rule.upstream.is_some()).collect();
         let mut taken = vec![0; (by_hash.len() / 4).next_power_of_two()];
         for key in by_hash.keys() {
             let (word, bit) = bit_of(*key, taken.len());
@@ -112,9 +115,9 @@ impl Index {
         Self { needs: needs.into(), by_hash, taken: taken.into(), entries: entries.into(), failing, recognizing }
     }
 
-    /// The places of the rules that can make a failure of a success.
-    pub fn failing(&self) -> &[usize] {
-        &self.failing
+    /// The places of the rules that can make a failure of a success whose body has these keys.
+    pub fn failing(&self, keys: KeyBits) -> impl Iterator<Item = usize> {
+        self.failing.iter().filter(move |(_, needed)| keys.includes(*needed)).map(|(place, _)| *place)
     }
 
     /// The places of the rules that recognize a dialect.

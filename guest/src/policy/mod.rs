@@ -5,7 +5,7 @@ mod diagnostic;
 pub(crate) mod file;
 pub(crate) mod index;
 mod load;
-mod pointer;
+pub(crate) mod pointer;
 mod reading;
 mod review;
 #[cfg(feature = "schema")]

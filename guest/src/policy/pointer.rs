@@ -24,6 +24,33 @@ impl Pointer {
     }
 }
 
+/// Some keys of an object, as a bit for each. Two keys may share one.
+#[derive(Clone, Copy)]
+pub struct KeyBits(u64);
+
+impl KeyBits {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn of(value: Option<Json>) -> Self {
+        Self(value.map_or(&[][..], Json::members).iter().fold(0, |bits, member| bits | bit_of(member.key)))
+    }
+
+    /// Those without which one of the pointers leads nowhere. A step that is no word may be an index or a `*`.
+    pub fn needed_by<'p>(pointers: impl Iterator<Item = &'p Pointer>) -> Self {
+        let keys = pointers.filter_map(|pointer| pointer.0.first());
+        let words = keys.filter(|key| key.as_bytes().first().is_some_and(u8::is_ascii_alphabetic));
+        Self(words.fold(0, |bits, key| bits | bit_of(key)))
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+}
+
+fn bit_of(key: &str) -> u64 {
+    1 << ((key.len() * 7 + usize::from(key.bytes().next().unwrap_or(0))) % 64)
+}
+
 fn leads(value: Json, steps: &[String], expected: &[Expected]) -> bool {
     let Some((step, rest)) = steps.split_first() else { return expected.iter().any(|it| it.matches(value)) };
     let next = match step.as_str() {

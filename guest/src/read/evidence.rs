@@ -136,7 +136,7 @@ impl<'a> Evidence<'a> {
             stated: Stated::default(),
         };
         found.note_limit(reply);
-        headers::gather(reply.headers, &mut found);
+        headers::gather(&reply.headers, &mut found);
         found.read_site(reply, site);
         prose::gather(reply, &mut found);
         wait::gather(reply, &mut found);

@@ -7,54 +7,64 @@ use percent_encoding::percent_decode_str;
 use super::evidence::{Candidate, Evidence};
 use crate::json::Document;
 
-/// Names in lower case, values trimmed.
-#[derive(Clone, Copy)]
-pub struct Headers<'a>(&'a [(&'a str, &'a str)]);
+/// Names and values.
+pub type Pairs<'a> = &'a [(&'a str, &'a str)];
+
+pub struct Headers<'a> {
+    pub as_sent: Pairs<'a>,
+    /// Names in lower case, values trimmed.
+    normal: Pairs<'a>,
+    pub content_type: Option<&'a str>,
+    pub grpc_failure: Option<&'a str>,
+    /// A file is data, whatever it holds.
+    pub is_stored_file: bool,
+}
 
 impl<'a> Headers<'a> {
-    pub fn new(raw: &'a [(String, String)], arena: &'a Bump) -> Self {
-        Self(arena.alloc_slice_fill_iter(raw.iter().map(|(name, value)| {
-            let mut name = name.trim_ascii();
-            if const { &Class::of("").span(b'A', b'Z') }.any(name.as_bytes()) {
-                let copy = arena.alloc_str(name);
-                copy.make_ascii_lowercase();
-                name = copy;
+    pub fn new(as_sent: Pairs<'a>, arena: &'a Bump) -> Self {
+        let (mut content_type, mut grpc_failure, mut is_stored_file) = (None, None, false);
+        let normal = arena.alloc_slice_fill_iter(as_sent.iter().map(|(name, value)| {
+            let (name, value) = (normal_name(name, arena), value.trim_ascii());
+            match name {
+                "content-type" => content_type = content_type.or(Some(value)),
+                "grpc-status" if !matches!(value, "0" | "") => grpc_failure = grpc_failure.or(Some(value)),
+                "last-modified" | "content-range" => is_stored_file = true,
+                "accept-ranges" => is_stored_file |= !value.eq_ignore_ascii_case("none"),
+                // Spring adds this one to ordinary replies.
+                "content-disposition" => is_stored_file |= value != "inline;filename=f.txt",
+                _ => {}
             }
-            (name, value.trim_ascii())
-        })))
+            (name, value)
+        }));
+        Self { as_sent, normal, content_type, grpc_failure, is_stored_file }
     }
 
-    pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.iter().copied()
+    pub fn iter(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.normal.iter().copied()
     }
 
-    pub fn get(self, name: &str) -> Option<&'a str> {
+    pub fn get(&self, name: &str) -> Option<&'a str> {
         self.iter().find(|header| header.0 == name).map(|header| header.1)
     }
 
     /// The content type without its parameters, in its own letter case.
-    pub fn media_type(self) -> Option<&'a str> {
-        Some(before(self.get("content-type")?, ";").trim_ascii())
+    pub fn media_type(&self) -> Option<&'a str> {
+        Some(before(self.content_type?, ";").trim_ascii())
     }
 
-    pub fn is_event_stream(self) -> bool {
+    pub fn is_event_stream(&self) -> bool {
         self.media_type().is_some_and(|it| it.eq_ignore_ascii_case("text/event-stream"))
     }
+}
 
-    /// A file is data, whatever it holds.
-    pub fn is_stored_file(self) -> bool {
-        self.iter().any(|(name, value)| match name {
-            "last-modified" | "content-range" => true,
-            "accept-ranges" => !value.eq_ignore_ascii_case("none"),
-            // Spring adds this one to ordinary replies.
-            "content-disposition" => value != "inline;filename=f.txt",
-            _ => false,
-        })
+fn normal_name<'a>(name: &'a str, arena: &'a Bump) -> &'a str {
+    const UNUSUAL: &Class = &Class::of(" \t\r\n\x0c").span(b'A', b'Z');
+    if !UNUSUAL.any(name.as_bytes()) {
+        return name;
     }
-
-    pub fn grpc_failure(self) -> Option<&'a str> {
-        self.iter().find(|(name, value)| *name == "grpc-status" && !matches!(*value, "0" | "")).map(|it| it.1)
-    }
+    let copy = arena.alloc_str(name.trim_ascii());
+    copy.make_ascii_lowercase();
+    copy
 }
 
 pub const GRPC_CODES: [&str; 17] = [
@@ -77,7 +87,7 @@ pub const GRPC_CODES: [&str; 17] = [
     "UNAUTHENTICATED",
 ];
 
-pub fn gather<'a>(headers: Headers<'a>, found: &mut Evidence<'a>) {
+pub fn gather<'a>(headers: &Headers<'a>, found: &mut Evidence<'a>) {
     for (name, value) in headers.iter() {
         match name {
             "grpc-status" if value != "0" => {

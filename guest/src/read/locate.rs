@@ -17,8 +17,8 @@ pub struct Site<'a> {
 /// The JSON-RPC error that asks the user to open a page. It is a step of the call, not its end.
 const URL_ELICITATION: &str = "-32042";
 
-/// `None` for a success. `unflagged` says that this server reports errors as ordinary results.
-pub fn locate<'a>(reply: &Reply<'a>, unflagged: bool) -> Option<Site<'a>> {
+/// `None` for a success. `is_unflagged` says whether this server reports errors as ordinary results.
+pub fn locate<'a>(reply: &Reply<'a>, is_unflagged: &dyn Fn() -> bool) -> Option<Site<'a>> {
     let failure = &reply.call.failure;
     let at = |form| Some(Site { form, json: reply.json() });
     let rpc_error = reply.json().filter(|_| reply.is_rpc).and_then(|root| first_message(root).get("error"));
@@ -29,18 +29,18 @@ pub fn locate<'a>(reply: &Reply<'a>, unflagged: bool) -> Option<Site<'a>> {
         at(Form::Transport)
     } else if rpc_error.is_some_and(|error| error.text("code") == Some(URL_ELICITATION)) || declines_a_stream(reply) {
         None
-    } else if reply.failing_status().is_some() || reply.headers.grpc_failure().is_some() {
-        in_rpc(reply, false).or_else(|| at(if markup::is_page(reply.text) { Form::Page } else { Form::Body }))
+    } else if reply.failing_status().is_some() || reply.headers.grpc_failure.is_some() {
+        in_rpc(reply, &|| false).or_else(|| at(if markup::is_page(reply.text) { Form::Page } else { Form::Body }))
     } else if failure.status.is_some_and(|status| !(200..300).contains(&status)) || reply.is_download() {
         None
     } else if reply.limit.is_some() {
         at(Form::TooLarge).filter(|_| reply.should_be_rpc())
     } else if reply.is_rpc || reply.tool_result().is_some() {
-        in_rpc(reply, unflagged)
+        in_rpc(reply, is_unflagged)
     } else if reply.event.is_some() {
         at(Form::Event)
     } else {
-        at(in_plain_body(reply, unflagged)?)
+        at(in_plain_body(reply, is_unflagged)?)
     }
 }
 
@@ -53,7 +53,7 @@ fn declines_a_stream(reply: &Reply) -> bool {
         && context.method.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("GET") || it.eq_ignore_ascii_case("DELETE"))
 }
 
-fn in_rpc<'a>(reply: &Reply<'a>, unflagged: bool) -> Option<Site<'a>> {
+fn in_rpc<'a>(reply: &Reply<'a>, is_unflagged: &dyn Fn() -> bool) -> Option<Site<'a>> {
     let document = reply.document?;
     let error = |message: Json<'a>| message.get("error").filter(|error| !error.is_null() && reply.is_rpc);
     let site = |form, json| Some(Site { form, json: Some(json) });
@@ -64,7 +64,8 @@ fn in_rpc<'a>(reply: &Reply<'a>, unflagged: bool) -> Option<Site<'a>> {
         site(Form::Partial, document.root).filter(|_| reply.is_rpc && document.root.items().any(fails))
     } else if let Some(error) = error(message) {
         site(Form::RpcError, error)
-    } else if let Some(result) = reply.tool_result().filter(|it| it.is_error() || unflagged && forgot_flag(*it, reply))
+    } else if let Some(result) =
+        reply.tool_result().filter(|it| it.is_error() || is_unflagged() && forgot_flag(*it, reply))
     {
         site(Form::ToolResult, result.0)
     } else {
@@ -85,13 +86,15 @@ fn starts_with_error(text: &str) -> bool {
     first_word.is_some_and(|word| word.eq_ignore_ascii_case("error"))
 }
 
-fn in_plain_body(reply: &Reply, unflagged: bool) -> Option<Form> {
+fn in_plain_body(reply: &Reply, is_unflagged: &dyn Fn() -> bool) -> Option<Form> {
     let failure = &reply.call.failure;
     let Some(root) = reply.json() else {
         let is_stream = reply.headers.is_event_stream() || super::stream::looks_like_stream(reply.text);
         return if is_stream {
             None
-        } else if failure.status.is_none() || markup::is_fault(reply.text) || unflagged && starts_with_error(reply.text)
+        } else if failure.status.is_none()
+            || markup::is_fault(reply.text)
+            || starts_with_error(reply.text) && is_unflagged()
         {
             // With neither a status nor a message, nothing says that the call went well.
             Some(Form::Body)

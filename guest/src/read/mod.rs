@@ -18,7 +18,7 @@ pub use self::evidence::{Candidate, Evidence, Form};
 pub use self::fields::Field;
 pub use self::keys::folded;
 pub use self::locate::{Site, locate};
-pub use self::reply::{MAX_BODY_BYTES, Reply, ToolResult};
+pub use self::reply::{MAX_BODY_BYTES, Message, Reply, ToolResult};
 pub use self::stream::Event;
 pub use self::wait::Wait;
 

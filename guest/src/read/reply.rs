@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::envelope::is_failing_event;
-use super::headers::Headers;
+use super::headers::{Headers, Pairs};
 use super::stream::{self, Event};
 use crate::json::{self, Document, Json};
 use crate::types::{Call, Source};
@@ -35,7 +35,24 @@ impl Mcp<'_> {
     }
 }
 
+/// A reply's headers and body, borrowed from wherever the host keeps them.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    /// Names and values, without pseudo-headers.
+    pub headers: Pairs<'a>,
+    /// Decompressed.
+    pub body: &'a [u8],
+}
+
+impl<'a> Message<'a> {
+    pub(crate) fn of(call: &'a Call, arena: &'a Bump) -> Self {
+        let headers = call.failure.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        Self { headers: arena.alloc_slice_fill_iter(headers), body: &call.failure.body }
+    }
+}
+
 pub struct Reply<'a> {
+    /// Its headers and body are not the ones to read, since the host may have lent others.
     pub call: &'a Call,
     pub arena: &'a Bump,
     pub headers: Headers<'a>,
@@ -52,9 +69,8 @@ pub struct Reply<'a> {
 }
 
 impl<'a> Reply<'a> {
-    pub fn new(call: &'a Call, max_bytes: u32, arena: &'a Bump) -> Self {
-        let headers = Headers::new(&call.failure.headers, arena);
-        let body = call.failure.body.as_slice();
+    pub fn new(call: &'a Call, Message { headers, body }: Message<'a>, max_bytes: u32, arena: &'a Bump) -> Self {
+        let headers = Headers::new(headers, arena);
         let too_large = body.len() > max_bytes as usize;
         // Of a body that is too large, the start still tells whether it is JSON-RPC, and often its id.
         let text = decode(if too_large { &body[..body.len().min(256)] } else { body }, arena);
@@ -81,6 +97,11 @@ impl<'a> Reply<'a> {
         self.document.map(|document| document.root)
     }
 
+    /// The body, or the data of its deciding event.
+    pub fn content(&self) -> &'a str {
+        self.event.map_or(self.text, |event| event.data)
+    }
+
     /// The status, when it reports a failure.
     pub fn failing_status(&self) -> Option<u16> {
         self.call.failure.status.filter(|status| *status >= 400)
@@ -93,8 +114,7 @@ impl<'a> Reply<'a> {
 
     /// A file is data, whatever it holds. An MCP server's answer is never a file.
     pub fn is_download(&self) -> bool {
-        self.headers.is_stored_file()
-            && !(self.call.context.rpc.is_some() && self.call.failure.source == Source::Server)
+        self.headers.is_stored_file && !(self.call.context.rpc.is_some() && self.call.failure.source == Source::Server)
     }
 
     /// Whether this is a result, as a redirect, a file and a notification are not.

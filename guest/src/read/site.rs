@@ -45,7 +45,7 @@ impl<'a> Evidence<'a> {
             }
             (_, None) if reply.text.trim_ascii_start().starts_with('<') => markup::gather(reply.text, self),
             (_, None) => {
-                let text = reply.event.map_or(reply.text, |event| event.data).trim_ascii();
+                let text = reply.content().trim_ascii();
                 let string =
                     Document::parse(text, self.arena).filter(|it| it.is_whole()).and_then(|it| it.root.as_str());
                 self.note_message(string.unwrap_or(text), 1, None);

@@ -76,7 +76,7 @@ pub struct Scrubber<'a> {
     policy: &'a Policy,
     arena: &'a Bump,
     /// Most calls have none.
-    secrets: Option<Box<Secrets>>,
+    secrets: Option<Secrets<'a>>,
     lookahead: usize,
     arguments: Option<&'a str>,
     /// The strings of the arguments, unescaped.
@@ -89,35 +89,23 @@ impl<'a> Scrubber<'a> {
     /// Knows the host's secrets, and the passwords among the arguments.
     pub fn for_failure(policy: &'a Policy, context: &'a Context, arena: &'a Bump) -> Self {
         let sent = context.arguments.as_deref().map(|arguments| secrets::in_arguments(arguments, policy, arena));
-        let known = context.secrets.iter().map(|secret| secret.strip_prefix(COOKIES).unwrap_or(secret));
-        Self::new(policy, context, &mut known.chain(sent.unwrap_or_default()), arena)
+        let mut secrets = sent.unwrap_or_default();
+        secrets.extend(context.secrets.iter().map(|secret| secret.strip_prefix(COOKIES).unwrap_or(secret)));
+        Self::new(policy, context, secrets, arena)
     }
 
-    /// Knows the host's secrets. A success may rightly return the caller's own arguments and cookies.
+    /// Knows the host's secrets.
     pub fn for_success(policy: &'a Policy, context: &'a Context, arena: &'a Bump) -> Self {
-        Self::new(
-            policy,
-            context,
-            &mut context.secrets.iter().map(String::as_str).filter(|it| !it.starts_with(COOKIES)),
-            arena,
-        )
+        Self::new(policy, context, secrets_in_success(context), arena)
     }
 
-    fn new(
-        policy: &'a Policy,
-        context: &'a Context,
-        secrets: &mut dyn Iterator<Item = &'a str>,
-        arena: &'a Bump,
-    ) -> Self {
-        let (mut secrets, mut longest) = (secrets.peekable(), 0);
+    fn new(policy: &'a Policy, context: &'a Context, secrets: Vec<&'a str>, arena: &'a Bump) -> Self {
+        let longest = secrets.iter().map(|it| it.len()).max();
         Self {
             policy,
             arena,
-            secrets: secrets
-                .peek()
-                .is_some()
-                .then(|| Secrets::new(secrets.inspect(|it| longest = it.len().max(longest))).into()),
-            lookahead: longest.saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
+            secrets: longest.map(|_| Secrets::new(secrets)),
+            lookahead: longest.unwrap_or(0).saturating_mul(MOST_SWELLING).max(LOOKAHEAD),
             arguments: context.arguments.as_deref(),
             sent: OnceCell::new(),
             echo_budget: ECHO_BUDGET,
@@ -135,9 +123,7 @@ impl<'a> Scrubber<'a> {
     }
 
     pub fn holds_secret(&self, text: &str) -> bool {
-        let mut spans = Vec::new();
-        self.secrets.iter().for_each(|secrets| secrets.find(text, &mut spans));
-        !spans.is_empty()
+        self.secrets.as_ref().is_some_and(|secrets| secrets.are_in(text))
     }
 
     /// Hides the known secrets, and whatever is of a `hidden` kind.
@@ -206,6 +192,17 @@ impl<'a> Scrubber<'a> {
             }
         }
     }
+}
+
+/// A success may rightly return the caller's own arguments and cookies.
+fn secrets_in_success(context: &Context) -> Vec<&str> {
+    context.secrets.iter().map(String::as_str).filter(|it| !it.starts_with(COOKIES)).collect()
+}
+
+/// Whether a success repeats one of the host's secrets.
+pub fn repeats_secret(context: &Context, headers: &[(&str, &str)], body: &str) -> bool {
+    let secrets = Secrets::new(secrets_in_success(context));
+    secrets.are_in(body) || headers.iter().any(|(name, value)| secrets.are_in(name) || secrets.are_in(value))
 }
 
 /// What stands in the place of hidden text.

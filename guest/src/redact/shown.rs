@@ -33,7 +33,7 @@ impl<'a> Scrubber<'a> {
     /// A secret with a quote or a bracket in it breaks a body that does not escape it, and is then read as two harmless
     /// halves. So of a broken body that holds one, only its whole text is shown.
     pub fn distrust_pieces(&self, reply: &Reply<'a>, evidence: &mut Evidence<'a>) {
-        let whole = reply.event.map_or(reply.text, |event| event.data);
+        let whole = reply.content();
         let is_torn = |text: &&str| {
             text.trim_ascii_start().starts_with(['{', '[', '<']) && self.holds_secret(text) && !json::is_valid(text)
         };
@@ -115,8 +115,7 @@ impl<'a> Scrubber<'a> {
         let sent = std::mem::take(&mut self.sent);
         let failure = &reply.call.failure;
         let thrown = failure.exception.iter().flat_map(|it| [it.type_.as_str(), &it.message, &it.stack]);
-        let texts =
-            thrown.chain(reply.headers.get("grpc-message")).chain([reply.event.map_or(reply.text, |it| it.data)]);
+        let texts = thrown.chain(reply.headers.get("grpc-message")).chain([reply.content()]);
         let scrubbed =
             texts.map(|text| self.bounded_document(Place::Root("audit"), text.trim_ascii(), PRIVATE, AUDIT_BYTES).0);
         let status = failure.status.map(|status| format!("HTTP {status}"));

@@ -74,7 +74,7 @@ fn copied<'a>(
     let mut headers = Headers::with_capacity(4);
     let of_this_hop: Vec<_> =
         reply.headers.get("connection").iter().flat_map(|names| names.split(',').take(16)).collect();
-    for ((name, value), (sent_name, _)) in reply.headers.iter().zip(&reply.call.failure.headers) {
+    for ((name, value), &(sent_name, _)) in reply.headers.iter().zip(reply.headers.as_sent) {
         if !wanted(name, value) || !is_header_name(name) || is_stale(name) {
             continue;
         }

@@ -64,7 +64,7 @@ impl Renderer<'_, '_> {
     fn headers(&mut self, template: &ReplyTemplate, status: u16) -> Headers {
         let (reply, envelope) = (self.circumstances.reply, &self.slots.envelope);
         let mut headers = headers::allowed(reply, self.policy, self.scrubber, self.hidden);
-        match reply.headers.get("content-type").filter(|_| template.keep) {
+        match reply.headers.content_type.filter(|_| template.keep) {
             Some(theirs) => headers::set(
                 &mut headers,
                 "content-type",

@@ -3,6 +3,7 @@
 mod guard;
 mod language;
 mod mistakes;
+mod passing;
 mod reading;
 mod shortening;
 

@@ -1,7 +1,7 @@
 //! What holds for every verdict, whatever the call.
 
-use errwarden_engine::print_verdict;
 use errwarden_engine::types::{Action, Call, Code, Envelope, Outcome, Verdict};
+use errwarden_engine::{Message, Policy, print_verdict};
 
 pub fn is_json(text: &[u8]) -> bool {
     str::from_utf8(text).is_ok_and(|text| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok())
@@ -49,6 +49,26 @@ pub fn no_duplicate(call: &Call, verdict: &Verdict) -> Result<(), &'static str> 
         _ if is_keyed => Err("a keyed call is resent without its key"),
         _ => ensure(envelope.outcome == Outcome::Failed || may_be_repeatable(call), "a write may land twice"),
     }
+}
+
+/// A reply passes on less context only if its verdict leaves it untouched, and lent headers give the same plan.
+pub fn lending_agrees(policy: &Policy, call: &Call, verdict: &Verdict) -> Result<(), &'static str> {
+    let headers: Vec<_> = call.failure.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    let mut bare = call.clone();
+    bare.failure.body.clear();
+    let plan = policy.plan(&bare);
+    bare.failure.headers.clear();
+    let context = &mut bare.context;
+    (context.upstream, context.now_ms, context.request_id, context.idempotency_key) = (None, None, None, None);
+    context.roles.clear();
+    ensure(policy.plan_for(&bare, &headers) == plan, "lent headers give another plan")?;
+    let passes = policy
+        .passes(&bare, Message { headers: &headers, body: &call.failure.body }, || call.context.upstream.as_deref());
+    let is_untouched = !verdict.failed && verdict.response.is_none();
+    ensure(is_untouched || !passes, "it passes against its verdict")?;
+    // A policy's changes are foreseen from the text, and may then come to nothing.
+    let may_be_spared = call.failure.status >= Some(400) || matches!(policy.name(), "cademi" | "tight");
+    ensure(passes || !is_untouched || may_be_spared, "an untouched success does not pass")
 }
 
 fn may_be_repeatable(Call { context, .. }: &Call) -> bool {

@@ -109,6 +109,7 @@ fn a_secret_is_not_in_the_complaint_about_a_call() {
 fn the_reply_stays_sound() {
     for_each_trial(6, |Trial { policy, call, verdict, .. }| {
         promises::well_formed(call, verdict, common::keeps_shape(policy))?;
+        promises::lending_agrees(policy, call, verdict)?;
         promises::no_duplicate(call, verdict)
     });
 }

@@ -45,7 +45,7 @@ pub(super) async fn make(
     };
     let (status, headers) = (Some(reply.status().into()), to_text(reply.headers()));
     call.failure = Failure { status, headers, ..Failure::default() };
-    if wire::grpc::is_reply(&call.failure) {
+    if wire::grpc::is_reply(status, &call.failure.headers) {
         return Ending::Grpc(reply);
     }
     match policy.plan(call) {
@@ -61,7 +61,7 @@ async fn hold(mut reply: Response<Body>, limit: u32, failure: &mut Failure, dead
     let reading = async {
         while !held.is_full() {
             match body.frame().await.transpose()?.map(Frame::into_data) {
-                Some(Ok(data)) => held.push(&data),
+                Some(Ok(data)) => held.push(data),
                 last => {
                     let trailers = last.and_then(|frame| frame.err()?.into_trailers().ok());
                     failure.headers.extend(trailers.iter().flat_map(to_text));

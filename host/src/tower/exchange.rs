@@ -79,8 +79,8 @@ impl Exchange {
     /// Keeps a body that is small enough to resend, and tells the policy about the request.
     async fn read_request(&mut self, body: Body) -> Result<Body, StatusCode> {
         let (context, headers) = (&mut self.call.context, to_text(&self.head.headers));
-        let key_header = self.settings.key_header.as_ref().map(HeaderName::as_str);
-        wire::request::describe_head(context, &headers, self.head.uri.query().unwrap_or_default(), key_header);
+        wire::request::describe_credentials(context, &headers, self.head.uri.query().unwrap_or_default());
+        wire::request::describe_key(context, &headers, self.settings.key_header.as_ref().map(HeaderName::as_str));
         let marked = self.head.headers.values().zip(&headers).filter(|(value, _)| value.is_sensitive());
         context.secrets.extend(marked.map(|(_, (name, value))| wire::credentials::as_secret(name, value)));
         let length = if body.is_end_stream() { Some(0) } else { body.size_hint().upper() };

@@ -5,21 +5,21 @@ use std::{io, mem};
 use compression_codecs::core::util::{PartialBuffer, WriteBuffer};
 use compression_codecs::{BrotliDecoder, DecodeV2, GzipDecoder, ZlibDecoder};
 
-use super::header;
+use super::{Header, header};
 
 const READABLE: [&str; 5] = ["gzip", "x-gzip", "deflate", "br", "identity"];
 const PIECE: usize = 16 << 10;
 
 /// An `Accept-Encoding` value without the codings that would hide a reply from the policy. `None` if it has none.
 pub(crate) fn readable_codings(accepted: &str) -> Option<String> {
-    let is_readable = |entry: &&str| {
-        let name = entry.split(';').next().unwrap_or_default().trim();
-        READABLE.iter().any(|readable| name.eq_ignore_ascii_case(readable))
+    let is_readable = |entry: &[u8]| {
+        let name = entry.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii();
+        READABLE.iter().any(|readable| name.eq_ignore_ascii_case(readable.as_bytes()))
     };
-    if accepted.split(',').all(|entry| is_readable(&entry)) {
+    if accepted.as_bytes().split(|byte| *byte == b',').all(is_readable) {
         return None;
     }
-    let kept: Vec<_> = accepted.split(',').filter(is_readable).map(str::trim).collect();
+    let kept: Vec<_> = accepted.split(',').filter(|entry| is_readable(entry.as_bytes())).map(str::trim).collect();
     Some(if kept.is_empty() { "identity".to_owned() } else { kept.join(", ") })
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Decoder {
 
 impl Decoder {
     /// The decoder that these headers ask for, if any.
-    pub(crate) fn new(headers: &[(String, String)]) -> Option<Self> {
+    pub(crate) fn new(headers: &[impl Header]) -> Option<Self> {
         let codec: Box<dyn DecodeV2 + Send> = match &*header(headers, "content-encoding")?.to_ascii_lowercase() {
             "gzip" | "x-gzip" => Box::new(GzipDecoder::new()),
             "deflate" => Box::new(ZlibDecoder::new()),

@@ -15,6 +15,7 @@ static MARKERS: Endings = Endings::new(&[
     "resumetoken", "skiptoken", "synctoken",
 ]);
 
+static KEYS: Endings = Endings::new(&["key"]);
 static COOKIES: Endings = Endings::new(&["cookie"]);
 
 const SWITCHES: &[&str] = &["true", "false", "null", "none"];
@@ -24,35 +25,64 @@ fn bare(name: &str) -> impl DoubleEndedIterator<Item = u8> {
     name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    text: &'a str,
+    /// The last letter and the one before it.
+    last_two: [u8; 2],
+}
+
+impl<'a> Name<'a> {
+    fn new(text: &'a str) -> Self {
+        let mut letters = bare(text).rev();
+        Self { text, last_two: [letters.next().unwrap_or(0), letters.next().unwrap_or(0)] }
+    }
+}
+
 /// Ways in which a bare name can end.
 struct Endings {
     words: &'static [&'static str],
-    /// For each last letter, a bit for each letter before it. That settles most headers of every request.
-    last_two: [u32; 32],
+    /// For each letter, a bit for each word that has it last, and one place before. That settles most names.
+    by_letter: [[u32; 2]; 32],
 }
 
 impl Endings {
     const fn new(words: &'static [&'static str]) -> Self {
-        let (mut last_two, mut rest) = ([0; 32], words);
-        while let [word, others @ ..] = rest {
-            let [.., before, last] = word.as_bytes() else { panic!("an ending has two letters at least") };
-            last_two[*last as usize % 32] |= 1 << (*before % 32);
-            rest = others;
+        let (mut by_letter, mut place) = ([[0; 2]; 32], 0);
+        while place < words.len() {
+            let [.., before, last] = words[place].as_bytes() else { panic!("an ending has two letters at least") };
+            by_letter[*last as usize % 32][0] |= 1 << place;
+            by_letter[*before as usize % 32][1] |= 1 << place;
+            place += 1;
         }
-        Self { words, last_two }
+        Self { words, by_letter }
     }
 
-    fn end(&self, name: &str) -> bool {
-        let mut letters = bare(name).rev();
-        let may_end = |(last, before): (u8, u8)| self.last_two[usize::from(last % 32)] >> (before % 32) & 1 == 1;
-        letters.next().zip(letters.next()).is_some_and(may_end)
-            && self.words.iter().any(|word| bare(name).rev().take(word.len()).eq(word.bytes().rev()))
+    #[inline]
+    fn end(&self, name: Name) -> bool {
+        let [last, before] = name.last_two.map(|letter| self.by_letter[usize::from(letter % 32)]);
+        last[0] & before[1] != 0 && self.one_of_these_ends(last[0] & before[1], name.text)
+    }
+
+    #[inline(never)]
+    fn one_of_these_ends(&self, mut candidates: u32, name: &str) -> bool {
+        while let Some(word) = self.words.get(candidates.trailing_zeros() as usize) {
+            let mut letters = bare(name).rev();
+            if word.bytes().rev().all(|letter| letters.next() == Some(letter)) {
+                return true;
+            }
+            candidates &= candidates - 1;
+        }
+        false
     }
 }
 
 fn guards_form(name: &str) -> bool {
-    let letters: Vec<u8> = bare(name).collect();
-    letters.windows(4).any(|word| matches!(word, b"csrf" | b"xsrf"))
+    let mut last_four = 0;
+    bare(name).any(|letter| {
+        last_four = last_four << 8 | u32::from(letter);
+        last_four == u32::from_be_bytes(*b"csrf") || last_four == u32::from_be_bytes(*b"xsrf")
+    })
 }
 
 fn looks_generated(value: &str) -> bool {
@@ -63,16 +93,14 @@ fn looks_generated(value: &str) -> bool {
 
 /// The rule that docs/embedding.md states for every adapter.
 pub(super) fn is_credential(name: &str, value: &str) -> bool {
-    if bare(name).eq("key".bytes()) {
-        return looks_generated(value);
+    let name = Name::new(name);
+    if !CREDENTIALS.end(name) {
+        return KEYS.end(name) && bare(name.text).eq("key".bytes()) && looks_generated(value);
     }
-    CREDENTIALS.end(name)
-        && !MARKERS.end(name)
-        && !guards_form(name)
-        && !SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
+    !MARKERS.end(name) && !guards_form(name.text) && !SWITCHES.iter().any(|switch| value.eq_ignore_ascii_case(switch))
 }
 
 /// A credential as the engine takes it. Cookies are labelled, so that a success keeps them.
 pub(crate) fn as_secret(name: &str, value: &str) -> String {
-    if COOKIES.end(name) { format!("Cookie: {value}") } else { value.to_owned() }
+    if COOKIES.end(Name::new(name)) { format!("Cookie: {value}") } else { value.to_owned() }
 }

@@ -2,8 +2,8 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::header;
 use super::types::{Failure, Verdict};
+use super::{Header, header};
 
 const STATUS: &str = "grpc-status";
 const MESSAGE: &str = "grpc-message";
@@ -12,9 +12,8 @@ const UNKNOWN: u8 = 2;
 const INTERNAL: u8 = 13;
 const ESCAPED_IN_MESSAGE: &AsciiSet = &CONTROLS.add(b'%');
 
-pub(crate) fn is_reply(reply: &Failure) -> bool {
-    reply.status == Some(200)
-        && header(&reply.headers, "content-type").is_some_and(|kind| kind.starts_with("application/grpc"))
+pub(crate) fn is_reply(status: Option<u16>, headers: &[impl Header]) -> bool {
+    status == Some(200) && header(headers, "content-type").is_some_and(|kind| kind.starts_with("application/grpc"))
 }
 
 /// A block of metadata, for the policy to judge. The one that ends the call has its status.

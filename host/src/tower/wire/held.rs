@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::Decoder;
 use super::types::{Call, Transport, Verdict};
+use super::{Decoder, Header};
 
 /// Collects a body up to a limit, both as it came and decompressed.
 pub(crate) struct Held {
@@ -19,14 +19,19 @@ struct Decoded {
 }
 
 impl Held {
-    pub(crate) fn new(headers: &[(String, String)], limit: u32) -> Self {
+    pub(crate) fn new(headers: &[impl Header], limit: u32) -> Self {
         let decoded = Decoder::new(headers).map(|decoder| Decoded { decoder, plain: Vec::new(), corrupt: false });
         Self { raw: Vec::new(), decoded, limit: limit as usize }
     }
 
     /// Adds the next bytes from the wire.
-    pub(crate) fn push(&mut self, mut bytes: &[u8]) {
-        self.raw.extend_from_slice(bytes);
+    pub(crate) fn push(&mut self, bytes: impl AsRef<[u8]> + Into<Vec<u8>>) {
+        let start = self.raw.len();
+        match start {
+            0 => self.raw = bytes.into(),
+            _ => self.raw.extend_from_slice(bytes.as_ref()),
+        }
+        let mut bytes = &self.raw[start..];
         let Some(Decoded { decoder, plain, corrupt }) = &mut self.decoded else { return };
         while !*corrupt && plain.len() <= self.limit {
             match decoder.read(&mut bytes) {
@@ -47,9 +52,14 @@ impl Held {
         }
     }
 
+    /// The body so far, decompressed. `None` if that failed.
+    pub(crate) fn plain(&self) -> Option<&[u8]> {
+        self.decoded.as_ref().map_or(Some(&self.raw), |decoded| (!decoded.corrupt).then_some(&decoded.plain))
+    }
+
     /// Lends the body to `call` while `decide` runs.
     pub(crate) fn judge(&mut self, call: &mut Call, decide: impl FnOnce(&mut Call) -> Verdict) -> Verdict {
-        if self.decoded.as_ref().is_some_and(|decoded| decoded.corrupt) {
+        if self.plain().is_none() {
             call.failure.transport.get_or_insert(Transport::Reset);
         }
         let body = self.decoded.as_mut().map_or(&mut self.raw, |decoded| &mut decoded.plain);

@@ -30,12 +30,20 @@ fn form_fields(form: &[u8]) -> String {
     Value::Object(fields).to_string()
 }
 
-/// Adds the credentials among a request's headers and query, and the key in a header that the upstream honours.
-pub(crate) fn describe_head(context: &mut Context, headers: &[impl Header], query: &str, key: Option<&str>) {
-    let secret = |name: &str, value: &str| is_credential(name, value).then(|| as_secret(name, value));
-    context.secrets.extend(headers.iter().filter_map(|header| secret(header.name(), header.value())));
-    context.secrets.extend(form_urlencoded::parse(query.as_bytes()).filter_map(|(name, value)| secret(&name, &value)));
-    if let Some(key) = key.and_then(|name| header(headers, name)).filter(|key| !key.is_empty()) {
+/// Adds the credentials among a request's headers and query.
+pub(crate) fn describe_credentials(context: &mut Context, headers: &[impl Header], query: &str) {
+    let mut note = |name: &str, value: &str| {
+        if is_credential(name, value) {
+            context.secrets.push(as_secret(name, value));
+        }
+    };
+    headers.iter().for_each(|header| note(header.name(), header.value()));
+    form_urlencoded::parse(query.as_bytes()).for_each(|(name, value)| note(&name, &value));
+}
+
+/// Adds the key in the header of this name, which the upstream honours.
+pub(crate) fn describe_key(context: &mut Context, headers: &[impl Header], name: Option<&str>) {
+    if let Some(key) = name.and_then(|name| header(headers, name)).filter(|key| !key.is_empty()) {
         context.idempotency_key.get_or_insert_with(|| key.to_owned());
     }
 }
