@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from random import Random
 from typing import Any
+from uuid import UUID
 
 Call = dict[str, Any]
 Record = Callable[[Random], dict[str, Any]]
@@ -72,6 +73,13 @@ def job(rng: Random) -> dict[str, Any]:
     has_failed = rng.random() < 0.3
     error = {"code": "step_failed", "message": sentence(rng, leak_chance=0)} if has_failed else None
     return item(rng) | {"ok": not has_failed, "error": error}
+
+
+def linked(rng: Random) -> dict[str, Any]:
+    """A record with long words and escapes, in which a token could hide."""
+    key = str(UUID(int=rng.getrandbits(128)))
+    link = f"https://api.example.org/v2/{rng.choice(NOUNS)}s/{key}?expand=owner&fields=id%2Ctitle"
+    return item(rng) | {"id": key, "url": link, "note": f'Called "{rng.choice(NOUNS)}".\nPlease {rng.choice(VERBS)} it.'}
 
 
 def filling(size: int, make: Callable[[], Any], wrap: Callable[[list[Any]], Call]) -> Call:
