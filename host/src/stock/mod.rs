@@ -138,6 +138,17 @@ mod tests {
     use crate::sandbox::Compiler;
 
     #[test]
+    fn an_instance_starts_with_the_shipped_policies_loaded() {
+        let stock = Stock::new(Compiler::new(None).unwrap().compile(STOCK_COMPONENT).unwrap()).unwrap();
+        let memory = || stock.with(|instance, _| Ok(instance.memory())).unwrap();
+        let at_start = memory();
+        for policy in stock.shipped() {
+            assert!(stock.load(Origin::Shipped(policy.name.clone())).unwrap().is_ok());
+        }
+        assert_eq!(memory(), at_start);
+    }
+
+    #[test]
     fn memory_comes_back_after_swaps_and_after_a_large_body() {
         let stock = Stock::new(Compiler::new(None).unwrap().compile(STOCK_COMPONENT).unwrap()).unwrap();
         let memory = || stock.with(|instance, _| Ok(instance.memory())).unwrap();
