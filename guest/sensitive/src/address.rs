@@ -37,6 +37,8 @@ pub fn v6(scan: &mut Scan, start: Cursor) -> Option<()> {
     if end.before() == b':' && !end.comes_after("::") {
         end = end.step_back(1);
     }
+    // Times of day and places in source files have colons too, but an address is long or leaves groups out.
+    end.only_if(start.to(end).len() >= "0:0:0:0:0:0:0:0".len() || start.to(end).windows(2).any(|it| it == b"::"))?;
     let parse = |end| str::from_utf8(start.to(end)).ok()?.parse::<Ipv6Addr>().ok();
     // Node appends the port without brackets.
     let without_port = || parse(end.back_up_to(5, DIGIT).step_back(1));

@@ -30,7 +30,7 @@ impl Decoded {
         let mut copied = 0;
         let opener_from = |from: usize| Some(from + OPENER.find(&outer[from..])?);
         for at in std::iter::successors(opener_from(0), |at| opener_from(at + 1)) {
-            let Some((meaning, end)) = Cursor::new(outer, at).only_if(at >= copied).and_then(escape) else { continue };
+            let Some((meaning, end)) = Cursor::new(&outer, at).only_if(at >= copied).and_then(escape) else { continue };
             decoded.text.reserve(outer.len() - copied);
             decoded.text.extend_from_slice(&outer[copied..at]);
             let start = decoded.text.len();

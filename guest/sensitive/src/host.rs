@@ -108,11 +108,11 @@ pub fn is_internal(name: &[u8]) -> bool {
 }
 
 fn is_private_name(name: &[u8]) -> bool {
-    let mut labels = name.split(|&byte| byte == b'.');
-    let first = labels.next().unwrap_or_default();
-    let Some(zone) = labels.next_back() else {
-        return Cursor::new(name, 0).any_of(&["ip-10-", "ip-172-", "ip-192-168-"]).is_some();
+    let Some(dot) = PERIOD.find(name) else {
+        return Cursor::new(&name, 0).any_of(&["ip-10-", "ip-172-", "ip-192-168-"]).is_some();
     };
+    let (first, mut labels) = (&name[..dot], name[dot + 1..].split(|&byte| byte == b'.'));
+    let zone = labels.next_back().unwrap_or_default();
     if is_public_zone(zone) || zone == b"arpa" {
         let is_marked = PRIVATE_LABELS.has(first) && labels.clone().next().is_some()
             || labels.rev().skip(1).any(|it| PRIVATE_LABELS.has(it));

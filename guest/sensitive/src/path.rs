@@ -83,7 +83,7 @@ pub fn is_source_file(name: &[u8]) -> bool {
 }
 
 fn extension(path: &[u8]) -> Option<Extension> {
-    let start = Cursor::new(path, path.len()).back_up_to(10, ALNUM);
+    let start = Cursor::new(&path, path.len()).back_up_to(10, ALNUM);
     EXTENSIONS.get(start.only_if(start.before() == b'.')?.rest())
 }
 

@@ -96,7 +96,7 @@ impl Scan<'_> {
 
     fn run(&mut self, text: &[u8]) {
         const SIGNS: &Class = &Class::of("\n#/@+($:=[\\%&\x1b：");
-        let mut next = Cursor::new(text, 0);
+        let mut next = Cursor::new(&text, 0);
         trace::line(self, next);
         while let [first, ..] = next.rest() {
             if !IDENTIFIER.has(*first) {

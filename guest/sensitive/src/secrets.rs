@@ -96,7 +96,7 @@ impl<'a> Secrets<'a> {
     /// Whether decoding could show a secret. JSON is full of `\"` and `\n`, so those are not visited without need.
     fn may_be_escaped(&self, text: &[u8]) -> bool {
         let matters = |at| {
-            escapes::escape(Cursor::new(text, at)).is_some_and(|(meaning, _)| {
+            escapes::escape(Cursor::new(&text, at)).is_some_and(|(meaning, _)| {
                 let byte = meaning.first_byte();
                 self.uses(byte) || b"\\%&#;".contains(&byte)
             })
@@ -136,7 +136,7 @@ fn split(value: &[u8], found: &mut impl FnMut(&[u8])) {
     if let Some(token) = header::without_scheme(value).filter(|token| token.len() >= SHORTEST) {
         found(token);
         if value[..5].eq_ignore_ascii_case(b"basic")
-            && let Some(login) = blob::decode(Cursor::new(token, token.len()).back_up_to(2, PADDING).passed())
+            && let Some(login) = blob::decode(Cursor::new(&token, token.len()).back_up_to(2, PADDING).passed())
             && let Some(colon) = memchr::memchr(b':', &login)
         {
             // With no password to speak of, the user is the key.
@@ -145,13 +145,13 @@ fn split(value: &[u8], found: &mut impl FnMut(&[u8])) {
         return;
     }
     found(value);
-    for (cookie, is_secret) in header::cookie_values(Cursor::new(value, 0)) {
+    for (cookie, is_secret) in header::cookie_values(Cursor::new(&value, 0)) {
         if is_secret && cookie.len() >= DISTINCTIVE {
             found(cookie.text());
         }
     }
     // A connection string's password.
-    if let Some(scheme) = memchr::memchr(b':', value).and_then(|at| Cursor::new(value, at).literal("://"))
+    if let Some(scheme) = memchr::memchr(b':', value).and_then(|at| Cursor::new(&value, at).literal("://"))
         && let Some(colon) = memchr::memchr(b':', scheme.rest())
         && let Some(password) = memchr::memrchr(b'@', scheme.rest()).and_then(|end| scheme.rest().get(colon + 1..end))
     {

@@ -56,7 +56,8 @@ impl Spellings {
         let mut hide = |range| spans.push(Span { range, kind: Kind::Credential, rule: "known_secret" });
         let mut is_glued = false;
         self.plain.for_each(text, &mut |found| {
-            let is_in_word = Cursor::new(text, found.start).follows(ALNUM) || Cursor::new(text, found.end).sees(ALNUM);
+            let is_in_word =
+                Cursor::new(&text, found.start).follows(ALNUM) || Cursor::new(&text, found.end).sees(ALNUM);
             if found.len() < DISTINCTIVE && is_in_word {
                 is_glued = true;
             } else {
@@ -117,6 +118,6 @@ fn add_base64(value: &[u8], needles: &mut List) {
 }
 
 fn blob_around(text: &[u8], found: Range<usize>) -> Range<usize> {
-    let start = Cursor::new(text, found.start).back_up_to(usize::MAX, BASE64);
-    start.at..Cursor::new(text, found.end).skip(BASE64).skip_up_to(2, PADDING).at
+    let start = Cursor::new(&text, found.start).back_up_to(usize::MAX, BASE64);
+    start.at..Cursor::new(&text, found.end).skip(BASE64).skip_up_to(2, PADDING).at
 }

@@ -32,6 +32,8 @@ pub fn line(scan: &mut Scan, line: Cursor) -> Option<()> {
     let start = line.only_if(line.at >= scan.read.trace && line.rest().len() >= SHORTEST)?.skip_up_to(64, MARGIN);
     // Frames that are not indented begin with code, unless they begin with a cue word.
     let head = start.word(INK).text();
+    // A frame of one word has a line number, unlike the dotted name of a field or a file.
+    start.only_if(head.len() < start.rest().len() || const { &Class::of(":") }.any(head))?;
     let is_code = CODE.any(head.strip_suffix(b":").unwrap_or(head)) && !start.starts_with("http");
     start.only_if(start.at > line.at || is_code || head == b"at")?;
     hide(scan, start, first_of(&CERTAIN, start).or_else(|| first_of(&LEADING, start))?)
@@ -189,10 +191,10 @@ fn is_location(text: &[u8]) -> bool {
         let digits = end.back_up_to(7, DIGIT);
         digits.step_back(1).only_if(digits.at < end.at && digits.before() == b':')
     }
-    let Some(line) = strip_number(Cursor::new(text, text.len())) else { return false };
+    let Some(line) = strip_number(Cursor::new(&text, text.len())) else { return false };
     let file = strip_number(line).unwrap_or(line).passed();
     let is_module =
-        file.len() < line.at && (file.contains(&b'/') || Cursor::new(file, 0).any_of(&["node:", "<", "["]).is_some());
+        file.len() < line.at && (file.contains(&b'/') || Cursor::new(&file, 0).any_of(&["node:", "<", "["]).is_some());
     is_module || path::is_source_file(file) && !file.starts_with(b"http")
 }
 

@@ -3,40 +3,54 @@
 use errwarden_lanes::{Lane, lane, positions};
 
 /// 64 bytes of text.
-struct Block([Lane; 4]);
+struct Block<'a>(&'a [[u8; 16]; 4]);
 
-impl Block {
+/// Room for the last block of a text, which is padded.
+type Spare = Option<[[u8; 16]; 4]>;
+
+impl<'a> Block<'a> {
     #[inline(always)]
-    fn at(bytes: &[u8], at: usize) -> Self {
-        match bytes.get(at..).and_then(<[u8]>::first_chunk::<64>) {
-            Some(whole) => Self([lane(whole, 0), lane(whole, 16), lane(whole, 32), lane(whole, 48)]),
-            None => Self::last(bytes, at),
-        }
+    fn at(bytes: &'a [u8], at: usize, spare: &'a mut Spare) -> Self {
+        Self(bytes[at..].as_chunks().0.first_chunk().unwrap_or_else(|| Self::last(bytes, at, spare)))
     }
 
     #[inline(never)]
-    fn last(bytes: &[u8], at: usize) -> Self {
-        Self([lane(bytes, at), lane(bytes, at + 16), lane(bytes, at + 32), lane(bytes, at + 48)])
+    fn last(bytes: &[u8], at: usize, spare: &'a mut Spare) -> &'a [[u8; 16]; 4] {
+        let padded = |offset| lane(bytes, at + offset).to_array();
+        spare.insert([padded(0), padded(16), padded(32), padded(48)])
     }
 
     /// A bit for each byte that equals `byte` once the bits of `ignoring` are set in it.
     #[inline(always)]
     fn positions(&self, byte: u8, ignoring: u8) -> u64 {
-        let of = |index: usize| u64::from(positions(self.0[index] | Lane::splat(ignoring), byte)) << (16 * index);
+        let lane = |index: usize| Lane::from_array(self.0[index]) | Lane::splat(ignoring);
+        let of = |index: usize| u64::from(positions(lane(index), byte)) << (16 * index);
         of(0) | of(1) | of(2) | of(3)
+    }
+
+    #[inline(always)]
+    fn has(&self, byte: u8) -> bool {
+        let of = |index: usize| Lane::from_array(self.0[index]).simd_eq(Lane::splat(byte));
+        (of(0) | of(1) | of(2) | of(3)).any()
     }
 
     /// The quotes that no backslash escapes. `carry` is 1 when the block's first byte is escaped.
     #[inline(always)]
     fn bare_quotes(&self, carry: &mut u64) -> u64 {
         const ODD_BITS: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+        let quotes = self.positions(b'"', 0);
+        // Escapes matter only where they may hide a quote, in this block or the next.
+        if quotes == 0 && self.0[3][15] != b'\\' || *carry == 0 && !self.has(b'\\') {
+            *carry = 0;
+            return quotes;
+        }
         let backslashes = self.positions(b'\\', 0);
         // The subtraction borrows along each run, marking every other backslash and the byte after an odd run.
         let runs = backslashes & !*carry;
         let marks = (runs << 1 | ODD_BITS).wrapping_sub(runs) ^ ODD_BITS;
         let escaped = marks ^ (backslashes | *carry);
         *carry = (marks & backslashes) >> 63;
-        self.positions(b'"', 0) & !escaped
+        quotes & !escaped
     }
 }
 
@@ -76,9 +90,9 @@ fn far_string_end(bytes: &[u8], mut from: usize) -> Option<StringEnd> {
 
 #[inline(never)]
 fn escaped_string_end(bytes: &[u8], mut from: usize) -> Option<usize> {
-    let mut carry = 0;
+    let (mut carry, mut spare) = (0, None);
     while from < bytes.len() {
-        let quotes = Block::at(bytes, from).bare_quotes(&mut carry);
+        let quotes = Block::at(bytes, from, &mut spare).bare_quotes(&mut carry);
         if quotes != 0 {
             return Some(from + quotes.trailing_zeros() as usize + 1);
         }
@@ -96,9 +110,9 @@ pub enum Flaw {
 
 /// The offset just past the bracket that closes the container in which `from` lies, `level` deep.
 pub fn container_end(bytes: &[u8], mut from: usize, level: u32, max_depth: u32) -> Result<usize, Flaw> {
-    let (mut depth, mut carry, mut in_string) = (level, 0, 0);
+    let (mut depth, mut carry, mut in_string, mut spare) = (level, 0, 0, None);
     while from < bytes.len() {
-        let block = Block::at(bytes, from);
+        let block = Block::at(bytes, from, &mut spare);
         let quotes = block.bare_quotes(&mut carry);
         if quotes == 0 && in_string != 0 {
             from += 64;

@@ -87,7 +87,7 @@ fn storage_key(start: Cursor<'_>) -> Option<Cursor<'_>> {
 /// `user:password`, and not a cursor or a GraphQL id such as `User:42`.
 fn is_login(text: &[u8]) -> bool {
     static NOT_USERS: Words = words!("cursor arrayconnection offset page id after before next gid urn http https");
-    let user = Cursor::new(text, 0).word(const { &DOTTED.plus("@/") });
+    let user = Cursor::new(&text, 0).word(const { &DOTTED.plus("@/") });
     let Some(password) = user.end.literal(":").map(Cursor::rest) else { return false };
     let is_password = GRAPHIC.all(password) && !password.contains(&b':') && UPPER.any(password) && is_opaque(password);
     user.start.sees(LOWER) && !NOT_USERS.has(user.text()) && is_password && LOWER.any(password)

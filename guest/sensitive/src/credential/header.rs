@@ -99,6 +99,6 @@ pub fn cookie_values(start: Cursor<'_>) -> impl Iterator<Item = (Word<'_>, bool)
 
 /// What follows the scheme of an `Authorization` header.
 pub fn without_scheme(header: &[u8]) -> Option<&[u8]> {
-    let scheme = Cursor::new(header, 0).word(LABEL);
-    Some(scheme.end.only_if(SCHEMES.has(scheme.text()))?.some(BLANK)?.rest())
+    let scheme = Cursor::new(&header, 0).word(LABEL);
+    header.get(scheme.end.only_if(SCHEMES.has(scheme.text()))?.some(BLANK)?.at..)
 }

@@ -47,7 +47,7 @@ pub fn fits(role: Role, tie: Tie, value: &[u8]) -> bool {
 
 /// A URL, path or ARN says where a secret is kept, and has rules of its own.
 fn is_locator(value: &[u8]) -> bool {
-    let start = Cursor::new(value, 0);
+    let start = Cursor::new(&value, 0);
     let is_path =
         start.any_of(&["/", "~/", "./", "projects/"]).is_some() && (value.contains(&b'.') || !is_opaque(value));
     is_path || start.any_of(&["http://", "https://", "arn:"]).is_some()
@@ -55,13 +55,13 @@ fn is_locator(value: &[u8]) -> bool {
 
 /// The id of an object that is called a token or a key, or a blockchain address.
 fn is_public_id(value: &[u8]) -> bool {
-    let start = Cursor::new(value, 0);
+    let start = Cursor::new(&value, 0);
     start.any_of(&["tok_", "btok_", "ctok_", "cs_", "pm_", "pi_", "pk_", "cus_", "req_", "SHA256:"]).is_some()
         || value.len() == 42 && start.starts_with("0x")
 }
 
 /// Not a file name, and not a field with a value of its own.
 fn is_one_token(value: &[u8]) -> bool {
-    let end = Cursor::new(value, value.len()).back_up_to(2, PADDING);
+    let end = Cursor::new(&value, value.len()).back_up_to(2, PADDING);
     const { &BASE64.plus(".~%:") }.all(end.passed()) && end.back_up_to(5, ALNUM).before() != b'.'
 }

@@ -6,12 +6,13 @@ use crate::Kind;
 /// A position in a text.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
-    text: &'a [u8],
+    /// With one word for the text, a cursor travels in two registers. With two, it would be copied through memory.
+    text: &'a &'a [u8],
     pub at: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a [u8], at: usize) -> Self {
+    pub fn new(text: &'a &'a [u8], at: usize) -> Self {
         Cursor { text, at }
     }
 

@@ -51,7 +51,7 @@ pub fn is_placeholder(text: &[u8]) -> bool {
     const VARIABLE: &Class = &UPPER.plus("_");
     const TEMPLATE: &Class = &LETTER.plus("_-. {}");
     match text {
-        _ if MASK.all(text) || NON_VALUES.has(text) || Cursor::new(text, 0).marker().is_some() => true,
+        _ if MASK.all(text) || NON_VALUES.has(text) || Cursor::new(&text, 0).marker().is_some() => true,
         [b'<', name @ .., b'>'] | [b'$', b'{', name @ .., b'}'] => TEMPLATE.all(name) && !is_opaque(name),
         // Go and ODBC put real values in these brackets.
         [b'[', name @ .., b']'] | [b'{', name @ .., b'}'] => {
@@ -68,7 +68,7 @@ pub fn is_opaque(text: &[u8]) -> bool {
 }
 
 fn is_name(run: &[u8]) -> bool {
-    let mut next = Cursor::new(run, 0);
+    let mut next = Cursor::new(&run, 0);
     if let Some(end) = next.run(2, 20, UPPER) {
         next = end;
     } else {
