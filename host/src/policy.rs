@@ -125,6 +125,20 @@ impl Policy {
         answer.unwrap_or_else(|fault| self.closed_json(fault, call, body)).map_err(InvalidCall)
     }
 
+    /// [`Policy::decide_json`] for a binding that parses the verdict. Where a second text comes with it, that is its
+    /// `response.body`, which the JSON then leaves empty and need not escape.
+    pub fn decide_split(&self, call: &[u8], body: Option<&[u8]>) -> Result<(String, Option<String>), InvalidCall> {
+        if self.is_component() {
+            return Ok((self.decide_json(call, body)?, None));
+        }
+        let body = body.map(clip);
+        let answer = match self.ask_json(|exports| exports.decide_split, call, body) {
+            Ok(answer) => answer.map(split_off_body),
+            Err(fault) => self.closed_json(fault, call, body).map(|verdict| (verdict, None)),
+        };
+        answer.map_err(InvalidCall)
+    }
+
     /// [`Policy::plan`] in the JSON form: `{"handling": "pass"}`, or `"buffer"` or `"events"` with a `"limit"`.
     pub fn plan_json(&self, call: &[u8]) -> Result<String, InvalidCall> {
         let Program { stock, limits, rules, .. } = &*self.program;
@@ -202,6 +216,11 @@ impl Policy {
         observe::fault(self, fault);
         self.program.stock.closed_json(call, body, self.name(), self.digest())
     }
+}
+
+fn split_off_body(mut verdict: String) -> (String, Option<String>) {
+    let body = verdict.find('\n').map(|end| verdict.split_off(end + 1));
+    (verdict, body.filter(|body| !body.is_empty()))
 }
 
 impl fmt::Debug for Policy {

@@ -1,6 +1,8 @@
 //! Asks a policy. Calls and verdicts cross as JSON, which msgspec writes and reads, so the engine alone says what a
 //! call may hold.
 
+use std::borrow::Cow;
+
 use errwarden::InvalidCall;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
@@ -15,7 +17,10 @@ const BRIEF: usize = 4 << 10;
 
 static ENCODE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 static DECODE_VERDICT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+static FORCE_SETATTR: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 static DECODE_PLAN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+type Question<T> = fn(&errwarden::Policy, &[u8], Option<&[u8]>) -> Result<T, InvalidCall>;
 
 #[pyclass(frozen, module = "errwarden")]
 pub struct Policy(pub errwarden::Policy);
@@ -35,13 +40,19 @@ impl Policy {
     fn decide<'py>(&self, call: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyAny>> {
         let py = call.py();
         let (head, body) = split(call)?;
-        let verdict = self.ask(py, head.as_bytes(), body.as_ref().map(|body| body.as_bytes()))?;
-        DECODE_VERDICT.import(py, "errwarden._verdict", "decode_verdict")?.call1((verdict.as_bytes(),))
+        let (verdict, reply) = self.ask(py, errwarden::Policy::decide_split, head.as_bytes(), body)?;
+        let verdict =
+            DECODE_VERDICT.import(py, "errwarden._verdict", "decode_verdict")?.call1((verdict.as_bytes(),))?;
+        if let Some(reply) = reply {
+            let member = (verdict.getattr(intern!(py, "response"))?, intern!(py, "body"), reply);
+            FORCE_SETATTR.import(py, "msgspec.structs", "force_setattr")?.call1(member)?;
+        }
+        Ok(verdict)
     }
 
     #[pyo3(signature = (call, body = None))]
     fn decide_json(&self, py: Python<'_>, call: Text, body: Option<Text>) -> PyResult<String> {
-        self.ask(py, call.as_ref(), body.as_ref().map(Text::as_ref))
+        self.ask(py, errwarden::Policy::decide_json, call.as_ref(), body)
     }
 
     fn plan<'py>(&self, call: &Bound<'py, PyDict>) -> PyResult<Bound<'py, PyAny>> {
@@ -55,8 +66,9 @@ impl Policy {
 }
 
 impl Policy {
-    fn ask(&self, py: Python<'_>, call: &[u8], body: Option<&[u8]>) -> PyResult<String> {
-        let decide = || self.0.decide_json(call, body);
+    fn ask<T: Send>(&self, py: Python<'_>, question: Question<T>, call: &[u8], body: Option<Text>) -> PyResult<T> {
+        let body = body.as_ref().map(Text::as_ref);
+        let decide = || question(&self.0, call, body);
         let brief = !self.0.is_component() && call.len() + body.map_or(0, <[u8]>::len) < BRIEF;
         if brief { decide() } else { py.detach(decide) }.map_err(invalid)
     }
@@ -67,22 +79,22 @@ fn invalid(error: InvalidCall) -> PyErr {
 }
 
 /// The call as JSON, and apart from it a body of text or bytes, which then needs no escaping.
-fn split<'py>(call: &Bound<'py, PyDict>) -> PyResult<(Bound<'py, PyBytes>, Option<Bound<'py, PyBytes>>)> {
+fn split<'py>(call: &Bound<'py, PyDict>) -> PyResult<(Bound<'py, PyBytes>, Option<Text>)> {
     let py = call.py();
     let (failure_key, body_key) = (intern!(py, "failure"), intern!(py, "body"));
     refuse_binary_secrets(call)?;
-    let (mut head, mut bytes) = (call.clone(), None);
+    let (mut head, mut apart) = (call.clone(), None);
     if let Some(failure) = member(call, failure_key)?
         && let Some(body) = failure.get_item(body_key)?
-        && let Some(body) = as_bytes(body)?
+        && let Some(body) = as_text(body)?
     {
         let failure = failure.copy()?;
         failure.del_item(body_key)?;
         head = call.copy()?;
         head.set_item(failure_key, failure)?;
-        bytes = Some(body);
+        apart = Some(body);
     }
-    Ok((ENCODE.import(py, "errwarden._call", "encode")?.call1((head,))?.cast_into()?, bytes))
+    Ok((ENCODE.import(py, "errwarden._call", "encode")?.call1((head,))?.cast_into()?, apart))
 }
 
 fn member<'py>(call: &Bound<'py, PyDict>, key: &Bound<'py, PyString>) -> PyResult<Option<Bound<'py, PyDict>>> {
@@ -90,14 +102,17 @@ fn member<'py>(call: &Bound<'py, PyDict>, key: &Bound<'py, PyString>) -> PyResul
 }
 
 /// `None` for a JSON value.
-fn as_bytes(body: Bound<'_, PyAny>) -> PyResult<Option<Bound<'_, PyBytes>>> {
+fn as_text(body: Bound<'_, PyAny>) -> PyResult<Option<Text>> {
     let py = body.py();
     Ok(Some(if let Ok(bytes) = body.cast::<PyBytes>() {
-        bytes.clone()
+        Text::Bytes(bytes.clone().into())
     } else if let Ok(text) = body.cast::<PyString>() {
-        PyBytes::new(py, text.to_string_lossy().as_bytes())
+        match text.to_string_lossy() {
+            Cow::Borrowed(_) => Text::Str(text.extract()?),
+            Cow::Owned(mended) => Text::Bytes(PyBytes::new(py, mended.as_bytes()).into()),
+        }
     } else if body.is_instance_of::<PyByteArray>() || body.is_instance_of::<PyMemoryView>() {
-        py.get_type::<PyBytes>().call1((body,))?.cast_into()?
+        Text::Bytes(py.get_type::<PyBytes>().call1((body,))?.extract()?)
     } else {
         return Ok(None);
     }))

@@ -125,6 +125,21 @@ fn the_stock_engine_serves_as_a_component_and_is_named_by_its_bytes() {
 }
 
 #[test]
+fn a_split_verdict_is_the_same_verdict() {
+    let (component, data) = (engine().load(STOCK_COMPONENT).unwrap(), engine().shipped("default").unwrap());
+    let success = br#"{"failure": {"status": 200, "body": "fine"}}"#;
+    let lines =
+        br#"{"failure": {"status": 200, "body": "one\nhunter2hunter2\n"}, "context": {"secrets": ["hunter2hunter2"]}}"#;
+    for call in [&uncertain_write_json()[..], success, lines] {
+        for policy in [&component, &data] {
+            assert_eq!(rejoined(policy, call), json(&policy.decide_json(call, None).unwrap()));
+        }
+    }
+    assert_eq!(data.decide_split(lines, None).unwrap().1.unwrap(), "one\n[credential]\n");
+    assert_eq!(data.decide_split(b"[", None).unwrap_err(), data.decide_json(b"[", None).unwrap_err());
+}
+
+#[test]
 fn a_misspelt_key_is_no_call() {
     let error = named("acme").decide_json(br#"{"context": {"secrest": []}}"#, None).unwrap_err();
     assert!(error.to_string().contains("secrets"), "{error}");

@@ -73,4 +73,15 @@ pub fn assert_fails_closed(policy: &Policy) {
 
     let verdict = json(&policy.decide_json(&uncertain_write_json(), None).unwrap());
     assert_eq!(verdict["response"]["body"], reply);
+    assert_eq!(rejoined(policy, &uncertain_write_json()), verdict);
+}
+
+/// The verdict of `decide_split`, with its body put back.
+pub fn rejoined(policy: &Policy, call: &[u8]) -> serde_json::Value {
+    let (verdict, body) = policy.decide_split(call, None).unwrap();
+    let mut verdict = json(&verdict);
+    if let Some(body) = body {
+        verdict["response"]["body"] = body.into();
+    }
+    verdict
 }
