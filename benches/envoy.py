@@ -94,7 +94,9 @@ def main() -> None:
         proxies = {module: stack.enter_context(Envoy(upstream.url, module=module)) for module in MODULES}
         for row, work, module in ROWS:
             sides = [proxies["empty"], proxies[module]]
-            _warm_up, *rounds = ([rate(side, work, options.seconds) for side in sides] for _ in range(options.rounds + 1))
+            _warm_up, *rounds = (
+                [rate(side, work, options.seconds) for side in sides] for _ in range(options.rounds + 1)
+            )
             # The machine's speed drifts, so only the two rates of one round can be compared.
             empty, ours = sorted(rounds, key=lambda rates: rates[1] / rates[0])[len(rounds) // 2]
             print(f"| {row} | {empty:,.0f} | {ours:,.0f} | {ours / empty:.0%} |", flush=True)

@@ -79,7 +79,11 @@ def linked(rng: Random) -> dict[str, Any]:
     """A record with long words and escapes, in which a token could hide."""
     key = str(UUID(int=rng.getrandbits(128)))
     link = f"https://api.example.org/v2/{rng.choice(NOUNS)}s/{key}?expand=owner&fields=id%2Ctitle"
-    return item(rng) | {"id": key, "url": link, "note": f'Called "{rng.choice(NOUNS)}".\nPlease {rng.choice(VERBS)} it.'}
+    return item(rng) | {
+        "id": key,
+        "url": link,
+        "note": f'Called "{rng.choice(NOUNS)}".\nPlease {rng.choice(VERBS)} it.',
+    }
 
 
 def filling(size: int, make: Callable[[], Any], wrap: Callable[[list[Any]], Call]) -> Call:

@@ -61,6 +61,20 @@ fn each_character_is_escaped_alike_wherever_it_stands() {
 }
 
 #[test]
+fn a_lone_escape_counts_wherever_it_stands_in_a_long_text() {
+    let arena = Bump::new();
+    for escaped in ["\"", "\\", "\\\"", "\n"] {
+        for (before, after) in (0..200).flat_map(|before| [(before, 0), (before, 70)]) {
+            let text = format!("{}{escaped}{}", "]".repeat(before), "[".repeat(after));
+            let list = serde_json::json!([text, "]"]).to_string();
+            let document = Document::parse(&list, &arena).unwrap();
+            assert!(document.is_whole(), "{list}");
+            assert_eq!(Vec::from_iter(document.root.items().map(Json::as_str)), [Some(&*text), Some("]")]);
+        }
+    }
+}
+
+#[test]
 fn a_container_cut_anywhere_is_not_whole() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..40 {
