@@ -39,8 +39,9 @@ impl<'a> Block<'a> {
     fn bare_quotes(&self, carry: &mut u64) -> u64 {
         const ODD_BITS: u64 = 0xAAAA_AAAA_AAAA_AAAA;
         let quotes = self.positions(b'"', 0);
-        // Escapes matter only where they may hide a quote, in this block or the next.
-        if quotes == 0 && self.0[3][15] != b'\\' || *carry == 0 && !self.has(b'\\') {
+        let has_nothing_to_escape = quotes == 0 && self.0[3][15] != b'\\';
+        let has_no_escapes = || *carry == 0 && !self.has(b'\\');
+        if has_nothing_to_escape || has_no_escapes() {
             *carry = 0;
             return quotes;
         }

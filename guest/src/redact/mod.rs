@@ -88,9 +88,10 @@ pub struct Scrubber<'a> {
 impl<'a> Scrubber<'a> {
     /// Knows the host's secrets, and the passwords among the arguments.
     pub fn for_failure(policy: &'a Policy, context: &'a Context, arena: &'a Bump) -> Self {
-        let sent = context.arguments.as_deref().map(|arguments| secrets::in_arguments(arguments, policy, arena));
-        let mut secrets = sent.unwrap_or_default();
-        secrets.extend(context.secrets.iter().map(|secret| secret.strip_prefix(COOKIES).unwrap_or(secret)));
+        let mut secrets = Vec::from_iter(context.secrets.iter().map(|it| it.strip_prefix(COOKIES).unwrap_or(it)));
+        if let Some(arguments) = &context.arguments {
+            secrets.extend(secrets::in_arguments(arguments, policy, arena));
+        }
         Self::new(policy, context, secrets, arena)
     }
 
