@@ -70,5 +70,7 @@ build_wasm() {
 # instead would change the features of shared dependencies, and compile wasmtime once more for each choice.
 native() { cargo "$1" --release --locked --workspace --all-features "${@:2}"; }
 
-# Builds target/release/errwarden. The example brings in the features that tests have.
-build_command() { native build --quiet --bin errwarden --example driver; }
+# build_program NAME: builds target/release/NAME. The example brings in the features that tests have.
+build_program() { native build --quiet --bin "$1" --example driver; }
+
+build_command() { build_program errwarden; }

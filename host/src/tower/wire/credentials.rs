@@ -42,26 +42,28 @@ impl<'a> Name<'a> {
 /// Ways in which a bare name can end.
 struct Endings {
     words: &'static [&'static str],
-    /// For each letter, a bit for each word that has it last, and one place before. That settles most names.
-    by_letter: [[u32; 2]; 32],
+    /// For each letter, a bit for each word that ends in it. With the next table, that settles most names.
+    by_last: [u32; 32],
+    by_second_last: [u32; 32],
 }
 
 impl Endings {
     const fn new(words: &'static [&'static str]) -> Self {
-        let (mut by_letter, mut place) = ([[0; 2]; 32], 0);
+        let (mut by_last, mut by_second_last, mut place) = ([0; 32], [0; 32], 0);
         while place < words.len() {
-            let [.., before, last] = words[place].as_bytes() else { panic!("an ending has two letters at least") };
-            by_letter[*last as usize % 32][0] |= 1 << place;
-            by_letter[*before as usize % 32][1] |= 1 << place;
+            let [.., second_last, last] = words[place].as_bytes() else { panic!("an ending has two letters at least") };
+            by_last[*last as usize % 32] |= 1 << place;
+            by_second_last[*second_last as usize % 32] |= 1 << place;
             place += 1;
         }
-        Self { words, by_letter }
+        Self { words, by_last, by_second_last }
     }
 
     #[inline]
     fn end(&self, name: Name) -> bool {
-        let [last, before] = name.last_two.map(|letter| self.by_letter[usize::from(letter % 32)]);
-        last[0] & before[1] != 0 && self.one_of_these_ends(last[0] & before[1], name.text)
+        let [last, second_last] = name.last_two.map(|letter| usize::from(letter % 32));
+        let candidates = self.by_last[last] & self.by_second_last[second_last];
+        candidates != 0 && self.one_of_these_ends(candidates, name.text)
     }
 
     #[inline(never)]
