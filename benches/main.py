@@ -50,8 +50,11 @@ def rewrite(page: Path, rows: list[table.Row]) -> None:
 
 def machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", cpuinfo.read_text() if cpuinfo.exists() else "")
-    return f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}, under {platform.system()}"
+    facts = dict(re.findall(r"^(.+?)\s*: (.+)", cpuinfo.read_text() if cpuinfo.exists() else "", re.MULTILINE))
+    name = facts.get("model name", platform.machine())
+    # A virtual machine gives several generations the same name.
+    generation = f" (family {facts['cpu family']}, model {facts['model']})" if "cpu family" in facts else ""
+    return f"{os.cpu_count()} cores of {name}{generation}, under {platform.system()}"
 
 
 if __name__ == "__main__":
