@@ -9,6 +9,7 @@ use fastrand::Rng;
 fn scrub(values: &[&str], text: &str) -> String {
     let mut spans = Vec::new();
     Secrets::new(values.to_vec()).find(text, &mut spans);
+    assert_eq!(Secrets::new(values.to_vec()).are_in(text), !spans.is_empty(), "{text}");
     support::replace(text, spans)
 }
 

@@ -53,3 +53,22 @@ fn nor_does_a_success_that_must_change() {
     assert!(!passes(&policy("redact.in_successes = 'warnings'"), 200, &[], r#"{"warnings": ["10.2.3.4 is slow"]}"#));
     assert!(!passes(&policy("limits.result_bytes = 1024"), 200, &[], &json!(vec![1; 1024]).to_string()));
 }
+
+#[test]
+fn a_result_passes_at_its_limit_and_not_a_byte_over() {
+    let limited = policy("limits.result_bytes = 1024");
+    let of_size = |bytes: usize| json!(["x".repeat(bytes - 4)]).to_string();
+    assert!(passes(&limited, 200, &[], &of_size(1024)));
+    assert!(!passes(&limited, 200, &[], &of_size(1025)));
+}
+
+#[test]
+fn only_credentials_are_taken_from_a_monitored_reply_or_a_file() {
+    let rules = "limits.result_bytes = 1024\nredact.in_successes = 'warnings'";
+    let body = json!({ "warnings": ["10.2.3.4 is slow"], "rows": vec![1; 1024] }).to_string();
+    let (enforcing, monitoring) = (policy(rules), policy(&format!("mode = 'monitor'\n{rules}")));
+    assert!(!passes(&enforcing, 200, &[], &body));
+    assert!(passes(&monitoring, 200, &[], &body));
+    assert!(passes(&enforcing, 200, &[("content-disposition", "attachment")], &body));
+    assert!(!passes(&monitoring, 200, &[("x-echo", SENT)], &body));
+}
