@@ -116,3 +116,9 @@ fn a_value_of_any_length_is_found_wherever_it_stands() {
         }
     }
 }
+
+#[test]
+fn a_text_with_only_the_start_of_a_value_is_left_alone() {
+    let text = "the session plum-orchard-seven has ended";
+    assert_eq!(scrub(&["plum-orchard-eleven"], text), text);
+}
